@@ -1,0 +1,3 @@
+//! Generates the E2 codecs from the modules in `asn1/`.
+
+fn main() {}

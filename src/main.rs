@@ -1,0 +1,5 @@
+//! The `charm` binary.
+
+fn main() -> std::process::ExitCode {
+    charm::cli::main()
+}

@@ -1,0 +1,112 @@
+//! Who is on the air: in one window, and on a channel over time.
+
+use std::fmt;
+use std::str::FromStr;
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Time;
+
+/// An idle Wi-Fi access point sends one beacon in this time (100 time units of 802.11).
+pub const BEACON_PERIOD: Duration = Duration::from_micros(102_400);
+
+/// What a channel holds besides our own cell.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "lowercase", try_from = "String")]
+#[schemars(!try_from)]
+pub enum Class {
+    /// Nothing but noise.
+    Clear,
+    /// An LTE cell or its UEs.
+    Lte,
+    /// A 5G NR cell or its UEs.
+    Nr,
+    /// 802.11 with OFDM.
+    Wifi,
+    /// Another kind of signal, several kinds at once, or too unsure to say.
+    Unknown,
+}
+
+impl Class {
+    /// Every class, in the order of declaration.
+    pub const ALL: [Self; 5] = [Self::Clear, Self::Lte, Self::Nr, Self::Wifi, Self::Unknown];
+
+    /// The name in files, APIs and metrics.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Clear => "clear",
+            Self::Lte => "lte",
+            Self::Nr => "nr",
+            Self::Wifi => "wifi",
+            Self::Unknown => "unknown",
+        }
+    }
+}
+
+/// The name in a sentence.
+impl fmt::Display for Class {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            Self::Clear => "clear",
+            Self::Lte => "LTE",
+            Self::Nr => "5G NR",
+            Self::Wifi => "Wi-Fi",
+            Self::Unknown => "unknown",
+        })
+    }
+}
+
+/// A word that names no [`Class`].
+#[derive(Debug, thiserror::Error)]
+#[error("{0:?} is not a class: expected clear, lte, nr, wifi or unknown")]
+pub struct UnknownClass(String);
+
+impl FromStr for Class {
+    type Err = UnknownClass;
+
+    /// Takes a name as people type it: `wifi`, `WiFi` and `Wi-Fi` are one class.
+    fn from_str(word: &str) -> Result<Self, UnknownClass> {
+        let name = word.trim().replace('-', "");
+        let named = |class: &Self| class.name().eq_ignore_ascii_case(&name);
+        Self::ALL
+            .into_iter()
+            .find(named)
+            .ok_or_else(|| UnknownClass(word.to_owned()))
+    }
+}
+
+impl TryFrom<String> for Class {
+    type Error = UnknownClass;
+
+    fn try_from(word: String) -> Result<Self, UnknownClass> {
+        word.parse()
+    }
+}
+
+/// The classifier's answer for one window.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Verdict {
+    /// The likeliest class, or [`Class::Unknown`] if the classifier abstained.
+    pub class: Class,
+    /// The probability of the likeliest class.
+    pub confidence: f32,
+    /// The entropy of the class probabilities, in nats (the paper's equation 1).
+    pub entropy: f32,
+    /// Whether the entropy reached the model's threshold (the paper's equation 2).
+    pub abstained: bool,
+}
+
+/// What many recent windows say about one channel. A stale channel has none.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Evidence {
+    /// Who is there.
+    pub class: Class,
+    /// Since when the channel has had this class, on the xApp's clock.
+    pub since: Time,
+    /// The share of the time, 0 to 1, in which the channel is in use.
+    pub busy: f32,
+}

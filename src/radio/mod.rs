@@ -1,0 +1,15 @@
+//! The vocabulary that every other module shares: units, signals, cells and what a node can do.
+
+mod capture;
+mod cell;
+mod class;
+mod csi;
+mod node;
+mod units;
+
+pub use capture::{Capture, Dwell, DwellId, DwellSummary, Iq, SAMPLE_RATE, WINDOW, WINDOW_LEN};
+pub use cell::{Cell, CellId, Coexistence, Pci, Role, Settings, Technology};
+pub use class::{BEACON_PERIOD, Class, Evidence, UnknownClass, Verdict};
+pub use csi::{Csi, CsiShape, UeId};
+pub use node::{Capabilities, Command, Control, ControlId, GainRange, NodeState, Outcome, Report};
+pub use units::{Db, Frequency, FrequencyError, Time};
