@@ -1,1 +1,3 @@
-//! formats
+//! File formats that other tools write.
+
+pub mod sigmf;

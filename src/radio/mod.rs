@@ -1,5 +1,9 @@
 //! The vocabulary that every other module shares: units, signals, cells and what a node can do.
 
+pub mod lte;
+pub mod resample;
+pub mod wifi;
+
 mod capture;
 mod cell;
 mod class;

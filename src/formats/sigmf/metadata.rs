@@ -1,0 +1,95 @@
+//! The fields of a `.sigmf-meta` file that say how to read the samples.
+
+use std::fs;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Deserializer, de};
+
+use super::{Problem, file_len};
+
+/// Room for some 300,000 annotations.
+const MAX_MIB: u64 = 64;
+
+#[derive(Deserialize)]
+#[serde(expecting = "an object with \"global\" and \"captures\"")]
+pub(super) struct Metadata {
+    pub global: Global,
+    #[serde(default)]
+    pub captures: Vec<Segment>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Global {
+    #[serde(rename = "core:datatype")]
+    pub datatype: String,
+    #[serde(rename = "core:sample_rate")]
+    pub sample_rate: Option<f64>,
+    #[serde(rename = "core:num_channels")]
+    pub channels: Option<Count>,
+    #[serde(rename = "core:dataset")]
+    pub dataset: Option<PathBuf>,
+    #[serde(rename = "core:trailing_bytes", default)]
+    trailing_bytes: Count,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Segment {
+    #[serde(rename = "core:frequency")]
+    pub frequency: Option<f64>,
+    #[serde(rename = "core:sample_start", default)]
+    sample_start: Count,
+    #[serde(rename = "core:header_bytes", default)]
+    header_bytes: Count,
+}
+
+/// A whole number, which some writers save as `1.0`.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Count(pub u64);
+
+impl<'de> Deserialize<'de> for Count {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let number = f64::deserialize(deserializer)?;
+        if number >= 0.0 && number.fract() == 0.0 {
+            Ok(Self(number as u64))
+        } else {
+            Err(de::Error::invalid_value(
+                de::Unexpected::Float(number),
+                &"a whole number",
+            ))
+        }
+    }
+}
+
+impl Metadata {
+    pub fn read(path: &Path) -> Result<Self, Problem> {
+        if file_len(path)? > MAX_MIB << 20 {
+            return Err(Problem::Oversized(MAX_MIB));
+        }
+        let bytes = fs::read(path)?;
+        serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).map_err(Problem::Metadata)
+    }
+
+    /// The bytes of the data file that hold samples: all but each segment's header and the trailer.
+    pub fn sample_bytes(&self, file_len: u64, size: u64) -> Result<Vec<Range<u64>>, Problem> {
+        let mut ranges = Vec::new();
+        let (mut start, mut headers) = (0, 0u64);
+        for segment in self.captures.iter().filter(|s| s.header_bytes.0 > 0) {
+            let end = (segment.sample_start.0.saturating_mul(size)).saturating_add(headers);
+            ranges.push(start..end);
+            start = end.saturating_add(segment.header_bytes.0);
+            headers = headers.saturating_add(segment.header_bytes.0);
+        }
+        let end = file_len
+            .checked_sub(self.global.trailing_bytes.0)
+            .ok_or(Problem::Layout)?;
+        ranges.push(start..end);
+        if ranges.iter().any(|range| range.start > range.end) {
+            return Err(Problem::Layout);
+        }
+        match (end - start) % size {
+            0 => Ok(ranges),
+            found => Err(Problem::Truncated { found, size }),
+        }
+    }
+}
