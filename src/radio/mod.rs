@@ -1,6 +1,7 @@
 //! The vocabulary that every other module shares: units, signals, cells and what a node can do.
 
 pub mod lte;
+pub mod nr;
 pub mod resample;
 pub mod wifi;
 

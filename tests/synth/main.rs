@@ -2,4 +2,10 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod faults;
+mod lte;
+mod measure;
+mod nr;
 mod sigmf;
+mod variety;
+mod wifi;
