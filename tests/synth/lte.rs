@@ -202,7 +202,7 @@ fn pilots_and_synchronisation_are_those_of_real_cells() {
                 "{name}, symbol {symbol}: {agreement}"
             );
         }
-        for (slot, symbol) in [(0, 4), (7, 0), (19, 4)] {
+        for (slot, symbol) in [(0, 4), (7, 0), (11, 4)] {
             let shift = crs_shift(Pci(pci), 0, slot, symbol);
             let [real, ours] =
                 [&real, &ours].map(|x| every_sixth(&row(x, 7 * slot + symbol, width), shift));

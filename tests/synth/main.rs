@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod charting;
 mod faults;
 mod lte;
 mod measure;
