@@ -14,7 +14,9 @@ from scipy.signal import resample
 
 
 def check(name: str, heard: np.ndarray, expected: np.ndarray) -> None:
-    agreement = np.vdot(expected, heard) / np.linalg.norm(expected) / np.linalg.norm(heard)
+    agreement = (
+        np.vdot(expected, heard) / np.linalg.norm(expected) / np.linalg.norm(heard)
+    )
     print(f"{name}: {agreement:.4f}")
     if abs(agreement - 1) > 0.01:
         sys.exit(f"{name} differs from py3gpp's")
@@ -23,7 +25,9 @@ def check(name: str, heard: np.ndarray, expected: np.ndarray) -> None:
 def main() -> None:
     pci, spacing, prbs, ssb, carrier_hz = map(int, sys.argv[2:])
     samples = resample(np.fromfile(sys.argv[1], np.complex64), 4 * 30_720)
-    carrier = py3gpp.nrCarrierConfig(NCellID=pci, NSizeGrid=prbs, SubcarrierSpacing=spacing)
+    carrier = py3gpp.nrCarrierConfig(
+        NCellID=pci, NSizeGrid=prbs, SubcarrierSpacing=spacing
+    )
     grid = py3gpp.nrOFDMDemodulate(
         carrier, samples, SampleRate=30_720_000, CarrierFrequency=carrier_hz
     )
@@ -32,7 +36,11 @@ def main() -> None:
         block = grid[ssb : ssb + 240, first : first + 4].ravel(order="F")
         check("PSS", block[py3gpp.nrPSSIndices()], py3gpp.nrPSS(pci))
         check("SSS", block[py3gpp.nrSSSIndices()], py3gpp.nrSSS(pci))
-        check("PBCH DMRS", block[py3gpp.nrPBCHDMRSIndices(pci)], py3gpp.nrPBCHDMRS(pci, index))
+        check(
+            "PBCH DMRS",
+            block[py3gpp.nrPBCHDMRSIndices(pci)],
+            py3gpp.nrPBCHDMRS(pci, index),
+        )
 
     pdsch = py3gpp.nrPDSCHConfig()
     pdsch.NSizeBWP, pdsch.NStartBWP, pdsch.PRBSet = prbs, 0, list(range(prbs))
