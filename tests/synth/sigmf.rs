@@ -62,7 +62,6 @@ fn every_complex_datatype_reads_at_full_scale() {
 fn either_file_names_a_recording_saved_on_windows() {
     let mut meta = meta("ci8", 10e6);
     meta["global"]["core:num_channels"] = json!(1.0);
-    meta["annotations"] = json!([{"core:sample_start": 0}, {"core:label": "wifi"}]);
     let folder = save(
         format!("\u{feff}{meta:#}").replace('\n', "\r\n"),
         &[0; 50_000],
@@ -70,7 +69,6 @@ fn either_file_names_a_recording_saved_on_windows() {
     for name in ["at.5.18", "at.5.18.sigmf-meta", "at.5.18.sigmf-data"] {
         let recording = Recording::open(folder.path().join(name)).unwrap();
         assert_eq!(recording.sample_rate(), 10e6);
-        assert!(recording.labels().eq(["wifi"]));
         assert_eq!(recording.frequency(), Some(Frequency::from_mhz(5180)));
         assert_eq!(recording.duration(), Duration::from_micros(2500));
     }

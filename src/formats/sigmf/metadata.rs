@@ -1,4 +1,4 @@
-//! The fields of a `.sigmf-meta` file that say how to read the samples, and what they hold.
+//! The fields of a `.sigmf-meta` file that say how to read the samples.
 
 use std::fs;
 use std::ops::Range;
@@ -17,8 +17,6 @@ pub(super) struct Metadata {
     pub global: Global,
     #[serde(default)]
     pub captures: Vec<Segment>,
-    #[serde(default)]
-    pub annotations: Vec<Annotation>,
 }
 
 #[derive(Deserialize)]
@@ -43,12 +41,6 @@ pub(super) struct Segment {
     sample_start: Count,
     #[serde(rename = "core:header_bytes", default)]
     header_bytes: Count,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Annotation {
-    #[serde(rename = "core:label")]
-    pub label: Option<String>,
 }
 
 /// A whole number, which some writers save as `1.0`.

@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use datatype::Datatype;
 pub use error::{Error, Problem};
-use metadata::{Annotation, Count, Metadata};
+use metadata::{Count, Metadata};
 
 use crate::radio::resample::Resampler;
 use crate::radio::{Frequency, Iq, SAMPLE_RATE, WINDOW_LEN};
@@ -33,7 +33,6 @@ pub struct Recording {
     sample_rate: f64,
     frequency: Option<Frequency>,
     duration: Duration,
-    annotations: Vec<Annotation>,
     /// The bytes of the samples that are still to be read.
     unread: VecDeque<Range<u64>>,
     samples_read: u64,
@@ -87,7 +86,6 @@ impl Recording {
             sample_rate,
             frequency: hz.and_then(|hz| Frequency::try_from(hz / 1e6).ok()),
             duration: Duration::from_nanos(nanos),
-            annotations: metadata.annotations,
             unread: unread.into(),
             samples_read: 0,
             resampler: Some(resampler),
@@ -107,13 +105,6 @@ impl Recording {
     /// How long it lasts.
     pub fn duration(&self) -> Duration {
         self.duration
-    }
-
-    /// The labels of its annotations, in the file's order.
-    pub fn labels(&self) -> impl Iterator<Item = &str> {
-        self.annotations
-            .iter()
-            .filter_map(|note| note.label.as_deref())
     }
 
     /// One window for each whole millisecond, in constant memory. An error is the last item.
