@@ -1,8 +1,165 @@
-//! `charm classify`.
+//! `charm classify`: who is on the air in a recording.
 
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use serde_json::json;
+
+use crate::formats::sigmf::Recording;
+use crate::nn::onnx::MAX_BYTES;
+use crate::radio::{Class, Pci, Technology, Verdict, WINDOW};
+use crate::spectrum::{Classifier, Model};
+
+/// Say who is on the air in each millisecond of a recording.
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// A SigMF recording at any sample rate. The 20 MHz around its centre are classified.
+    file: PathBuf,
+    /// Use this model from `charm train`, and not the built-in one.
+    #[arg(long, value_name = "ONNX")]
+    model: Option<PathBuf>,
+    /// Classify everything but the LTE cell with this identity, 0 to 503.
+    #[arg(long, value_name = "PCI", value_parser = clap::value_parser!(u16).range(..504))]
+    own_cell: Option<u16>,
+    /// Print one JSON object per millisecond, and no summary.
+    #[arg(long)]
+    json: bool,
+}
 
-pub fn run(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+/// Runs `charm classify`.
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let model = match &args.model {
+        Some(path) => {
+            load(path).with_context(|| format!("cannot use the model {}", path.display()))?
+        }
+        None => Model::shipped(),
+    };
+    let recording = Recording::open(&args.file)?;
+    let duration = recording.duration();
+    ensure!(
+        duration >= WINDOW,
+        "{} lasts only {duration:?}, and a window is {WINDOW:?}",
+        args.file.display()
+    );
+    let own = args.own_cell.map(|pci| Technology::Lte(Pci(pci)));
+    let mut classifier = Classifier::new(model);
+    let mut out = BufWriter::new(io::stdout().lock());
+    let mut summary = Summary::default();
+    for (millisecond, window) in (0..).zip(recording.windows()) {
+        let verdict = classifier.classify(&window?, own);
+        summary.count(millisecond, verdict);
+        if args.json
+            && let Err(error) = writeln!(out, "{}", line(millisecond, verdict))
+        {
+            return quiet_if_closed(Err(error));
+        }
+    }
+    let written = if args.json {
+        Ok(())
+    } else {
+        summary.write(&args, &mut out)
+    };
+    quiet_if_closed(written.and_then(|()| out.flush()))
+}
+
+/// A reader that has heard enough, such as `head`, is no failure.
+pub(super) fn quiet_if_closed(written: io::Result<()>) -> anyhow::Result<()> {
+    match written {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => Ok(written?),
+    }
+}
+
+fn load(path: &Path) -> anyhow::Result<Model> {
+    let mut bytes = Vec::new();
+    File::open(path)?
+        .take(MAX_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)?;
+    Ok(Model::from_onnx(&bytes)?)
+}
+
+fn line(millisecond: u64, verdict: Verdict) -> serde_json::Value {
+    let rounded = |value: f32| (f64::from(value) * 1e4).round() / 1e4;
+    json!({
+        "time_ms": millisecond,
+        "class": verdict.class,
+        "confidence": rounded(verdict.confidence),
+        "entropy": rounded(verdict.entropy),
+        "abstained": verdict.abstained,
+    })
+}
+
+/// The windows of one class.
+struct Tally {
+    windows: u64,
+    first: u64,
+    last: u64,
+    confidence: f64,
+}
+
+#[derive(Default)]
+struct Summary {
+    classes: BTreeMap<Class, Tally>,
+    abstained: u64,
+}
+
+impl Summary {
+    fn count(&mut self, millisecond: u64, verdict: Verdict) {
+        let first = Tally {
+            windows: 0,
+            first: millisecond,
+            last: millisecond,
+            confidence: 0.0,
+        };
+        let tally = self.classes.entry(verdict.class).or_insert(first);
+        tally.windows += 1;
+        tally.last = millisecond;
+        tally.confidence += f64::from(verdict.confidence);
+        self.abstained += u64::from(verdict.abstained);
+    }
+
+    fn write(&self, args: &Args, out: &mut impl Write) -> io::Result<()> {
+        let all: u64 = self.classes.values().map(|tally| tally.windows).sum();
+        let besides = args
+            .own_cell
+            .map(|pci| format!(", besides our cell (PCI {pci})"));
+        writeln!(
+            out,
+            "{}: {all} ms{}\n",
+            args.file.display(),
+            besides.unwrap_or_default()
+        )?;
+        writeln!(out, "class     windows    share  confidence  between")?;
+        for (
+            class,
+            &Tally {
+                windows,
+                first,
+                last,
+                confidence,
+            },
+        ) in &self.classes
+        {
+            let (share, confidence) = (
+                100.0 * windows as f64 / all as f64,
+                confidence / windows as f64,
+            );
+            let end = last + 1;
+            writeln!(
+                out,
+                "{class:<8} {windows:>8} {share:>7.1}% {confidence:>11.2}  {first} and {end} ms"
+            )?;
+        }
+        if self.abstained > 0 {
+            writeln!(
+                out,
+                "\nThe model was too unsure to name {} of the unknown.",
+                self.abstained
+            )?;
+        }
+        Ok(())
+    }
 }

@@ -1,8 +1,90 @@
-//! `charm train`.
+//! `charm train`: makes a classifier from synthetic air.
 
+use std::fs::{self, OpenOptions};
+use std::io::{self, Write};
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+
+use anyhow::{Context, ensure};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::classify::quiet_if_closed;
+use crate::trainer::{Progress, Recipe};
+
+/// The features of this many windows take about 14 GB.
+const MAX_WINDOWS: u32 = 10_000_000;
+
+/// Train a spectrum classifier on synthetic signals. The defaults reproduce the built-in one.
+///
+/// Uses every core, or as many as RAYON_NUM_THREADS says; the model is the same either way.
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The source of all chance.
+    #[arg(long, default_value_t = Recipe::default().seed)]
+    seed: u64,
+    /// How many 1 ms windows to learn from.
+    #[arg(long, default_value_t = Recipe::default().windows)]
+    windows: NonZeroU32,
+    /// How many times to go through them.
+    #[arg(long, default_value_t = Recipe::default().epochs)]
+    epochs: NonZeroU32,
+    /// Where to write the model.
+    #[arg(long, value_name = "FILE", default_value = "model.onnx")]
+    out: PathBuf,
+}
 
-pub fn run(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+/// Runs `charm train`.
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let Args {
+        seed,
+        windows,
+        epochs,
+        out,
+    } = args;
+    ensure!(
+        windows.get() <= MAX_WINDOWS,
+        "--windows may be at most {MAX_WINDOWS}"
+    );
+    let unwritable = || format!("cannot write {}", out.display());
+    // A bad path fails now and not minutes on, and an earlier model stays until there is a new one.
+    OpenOptions::new()
+        .create(true)
+        .append(true)
+        .open(&out)
+        .with_context(unwritable)?;
+
+    let recipe = Recipe {
+        seed,
+        windows,
+        epochs,
+    };
+    let style = ProgressStyle::with_template("{msg:24} {wide_bar} {pos}/{len}, {eta} left")?;
+    let [drawing, learning] = [recipe.all_windows(), epochs.get().into()]
+        .map(|len| ProgressBar::new(len).with_style(style.clone()));
+    drawing.set_message("Synthesising windows");
+    let (model, report) = recipe.train(|progress| match progress {
+        Progress::Window => advance(&drawing),
+        Progress::Epoch { loss } => {
+            if !drawing.is_finished() {
+                drawing.finish_and_clear();
+                learning.reset_eta();
+            }
+            learning.set_message(format!("Learning, loss {loss:.3}"));
+            advance(&learning);
+        }
+    });
+    learning.finish_and_clear();
+
+    fs::write(&out, model.to_onnx()).with_context(unwritable)?;
+    quiet_if_closed(writeln!(io::stdout(), "{report}\nWrote {}", out.display()))
+}
+
+/// One step on. Where no bar can be drawn, as in a log file, every tenth of the way is a line.
+fn advance(bar: &ProgressBar) {
+    bar.inc(1);
+    let (done, all) = (bar.position(), bar.length().unwrap_or_default());
+    if bar.is_hidden() && done.is_multiple_of(all.div_ceil(10)) {
+        // Progress that nobody reads is no reason to stop.
+        writeln!(io::stderr(), "{}: {done}/{all}", bar.message()).ok();
+    }
 }

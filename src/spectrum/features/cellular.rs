@@ -1,0 +1,126 @@
+//! Signs of LTE and NR: their cyclic prefixes, their combs of pilots, and LTE's pilots by name.
+
+use std::f32::consts::TAU;
+
+use super::strength;
+use crate::radio::{Iq, Pci};
+use crate::spectrum::dsp::{BLOCK, greatest, ratio, sum_by, vectorised};
+use crate::spectrum::lte::{self, Demodulator, FFT_LEN, Grid, Match, Observed, symbol_starts};
+use crate::spectrum::prefix::{Correlation, Symbol};
+
+pub const COUNT: usize = 23 + 1 + GRID_COUNT;
+const GRID_COUNT: usize = 10;
+
+/// LTE with the extended prefix, and NR at 30 kHz.
+const EXTENDED: Symbol = Symbol {
+    prefix: 40,
+    period: 200.0,
+};
+const NR_30: Symbol = Symbol {
+    prefix: 6,
+    period: lte::SYMBOL.period / 2.0,
+};
+
+/// Noise passes this in about one window of 20. Below it the timing is a guess, and demodulating
+/// at that timing would show nothing.
+const WORTH_DEMODULATING: f32 = 7.0;
+
+/// `ours` is the cell that was removed, if one was, and a sample at which its prefix starts.
+pub fn describe(
+    signal: &[Iq],
+    powers: &[f32],
+    ours: Option<(Pci, usize)>,
+    demodulator: &mut Demodulator,
+    out: &mut Vec<f32>,
+) {
+    let at_15 = Correlation::new(signal, powers, FFT_LEN);
+    let at_30 = Correlation::new(signal, powers, FFT_LEN / 2);
+    let [first, second] = at_15.peaks(lte::SYMBOL);
+    let peaks = [
+        first,
+        second,
+        at_15.burst(lte::SYMBOL, 4),
+        at_15.peaks(EXTENDED)[0],
+        at_30.peaks(NR_30)[0],
+        at_30.burst(NR_30, 6),
+    ];
+    out.extend(peaks.into_iter().flat_map(strength));
+    out.extend([&at_15, &at_30].map(|correlation| correlation.repetition(FFT_LEN / 2 / BLOCK)));
+    // The uplink lies half a subcarrier off the carrier, which shows if the radios are in tune.
+    out.push(first.coefficient * (TAU * first.offset).cos());
+
+    // What is left of our own cell recurs at its timing, and is no second cell.
+    let period = lte::SYMBOL.period * BLOCK as f32;
+    let apart = |start: usize| {
+        let symbols = (start as f32 - first.start as f32) / period;
+        (symbols - symbols.round()).abs() * period
+    };
+    let echo = ours.filter(|&(_, start)| apart(start) < lte::PREFIX_LEN as f32);
+    let demodulated = first.significance > WORTH_DEMODULATING;
+    out.extend([echo.is_some(), demodulated].map(f32::from));
+    if !demodulated {
+        return out.extend([0.0; 1 + GRID_COUNT]);
+    }
+    demodulator.demodulate(signal, &symbol_starts(first), first.offset);
+    let score = Observed::new(&demodulator.grid).any_cell(echo.map(|(pci, _)| pci));
+    out.push(score / Match::CERTAIN);
+    out.extend(describe_grid(&demodulator.grid));
+}
+
+/// Five traits of a symbol: each one's mean over the symbols by their power, and its greatest.
+fn describe_grid(grid: &Grid) -> Vec<f32> {
+    let symbols: Vec<(f32, [f32; 5])> = grid.iter().map(traits).collect();
+    let total: f32 = symbols.iter().map(|(power, _)| power).sum();
+    let summary = |index: usize| {
+        let weighted = symbols.iter().map(|(power, traits)| power * traits[index]);
+        // A noiseless recording's empty symbols hold patterns of their own.
+        let heard = symbols.iter().filter(|(power, _)| *power > 1e-3 * total);
+        [
+            ratio(weighted.sum(), total),
+            greatest(heard.map(|(_, traits)| traits[index])),
+        ]
+    };
+    (0..GRID_COUNT / 2).flat_map(summary).collect()
+}
+
+/// A symbol's power; how much of it lies on every 2nd, 3rd, 4th and 6th subcarrier, as the pilots
+/// of NR and LTE do; and how alike neighbouring subcarriers are in power, which is 1 for QPSK and
+/// for Zadoff-Chu sequences, and 0.5 for noise and for the uplink's SC-FDMA.
+fn traits(row: &[Iq; FFT_LEN]) -> (f32, [f32; 5]) {
+    const CYCLE: usize = 24;
+    let mut powers = [0.0; FFT_LEN];
+    // Each half is folded alone, because LTE's comb skips the centre.
+    let mut halves = [[0.0; CYCLE]; 2];
+    let alike = vectorised!({
+        for (power, x) in powers.iter_mut().zip(row) {
+            *power = x.norm_sqr();
+        }
+        for (sums, half) in halves.iter_mut().zip(powers.chunks(FFT_LEN / 2)) {
+            for cycle in half.rchunks_exact(CYCLE) {
+                sums.iter_mut()
+                    .zip(cycle)
+                    .for_each(|(sum, power)| *sum += power);
+            }
+        }
+        let mut products = powers;
+        products
+            .iter_mut()
+            .zip(&powers[1..])
+            .for_each(|(product, next)| *product *= next);
+        ratio(
+            sum_by(&products[..FFT_LEN - 1], |x| x),
+            sum_by(&powers, |x| x * x),
+        )
+    });
+    let total = halves.as_flattened().iter().sum();
+    let comb = |spacing: usize| {
+        let excess = |sums: &[f32; CYCLE]| {
+            let tooth = |first: usize| sums[first..].iter().step_by(spacing).sum();
+            greatest((0..spacing).map(tooth)) - sums.iter().sum::<f32>() / spacing as f32
+        };
+        ratio(halves.iter().map(excess).sum(), total)
+            .max(0.0)
+            .sqrt()
+    };
+    (total, [comb(2), comb(3), comb(4), comb(6), alike])
+}
