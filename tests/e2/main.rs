@@ -3,6 +3,19 @@
 #![allow(clippy::unwrap_used)]
 
 mod association;
-mod pair;
-mod samples;
+mod captures;
+mod chunks;
+mod cli;
+mod damage;
+mod faults;
+mod oracle_e2ap;
+mod oracle_service_model;
+mod sent;
 mod service_model;
+mod transport;
+
+// What the tests above share.
+mod pair;
+mod python;
+mod samples;
+mod wire;

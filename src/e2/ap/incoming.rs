@@ -33,8 +33,10 @@ pub enum ProtocolError {
     /// It came before E2 Setup, from the wrong side, or in answer to nothing.
     #[error("{0} was not expected from this peer at this point")]
     Unexpected(&'static str),
-    /// It would leave a node with more functions than E2AP allows.
-    #[error("RICserviceUpdate was refused: a node may have at most 256 RAN functions")]
+    /// It would leave a node with more functions than we keep.
+    #[error(
+        "RICserviceUpdate was refused: a node may have at most 256 RAN functions, of 1 MiB in all"
+    )]
     TooManyFunctions,
     /// Our answer to it could not be sent.
     #[error("{0} was refused: {1}")]

@@ -20,6 +20,9 @@ use crate::e2::ap::{Class, Incoming, Layout, Outgoing, Procedure};
 /// The most functions that a node can have (maxofRANfunctionID).
 const MAX_FUNCTIONS: usize = 256;
 
+/// The most octets in their definitions and OIDs, which updates could otherwise pile up.
+const MAX_OCTETS: usize = 1 << 20;
+
 /// The procedure and its messages.
 pub static PROCEDURE: Procedure = Procedure {
     code: 7,
@@ -103,12 +106,17 @@ pub struct Request {
 }
 
 impl Request {
-    /// What becomes of `functions`, in the order of their ids, unless that is too many.
+    /// What becomes of `functions`, in the order of their ids, unless that is too much.
     pub fn apply(&self, functions: &[RanFunction]) -> Option<Vec<RanFunction>> {
         let deleted = |id| self.deleted.iter().any(|item| item.ran_function_id.0 == id);
         let kept = functions.iter().filter(|function| !deleted(function.id));
         let by_id: BTreeMap<_, _> = kept.chain(&self.changed).map(|f| (f.id, f)).collect();
-        (by_id.len() <= MAX_FUNCTIONS).then(|| by_id.into_values().cloned().collect())
+        let octets: usize = by_id
+            .values()
+            .map(|f| f.definition.len() + f.oid.len())
+            .sum();
+        let fits = by_id.len() <= MAX_FUNCTIONS && octets <= MAX_OCTETS;
+        fits.then(|| by_id.into_values().cloned().collect())
     }
 
     /// Accepts every change.

@@ -27,8 +27,10 @@ pub fn pack(values: &[Iq]) -> Result<asn::IqBlock, Error> {
 
     let scale = power_of_two(-exponent);
     let mantissa = |part: f32| ((part * scale).min(32767.0) + ROUNDER).to_bits() & 0xffff;
-    let pair = |value: &Iq| (mantissa(value.re) | mantissa(value.im) << 16).to_le_bytes();
-    let pairs: Vec<[u8; 4]> = values.iter().map(pair).collect();
+    let mut pairs = vec![[0; 4]; values.len()];
+    for (pair, value) in pairs.iter_mut().zip(values) {
+        *pair = (mantissa(value.re) | mantissa(value.im) << 16).to_le_bytes();
+    }
     Ok(asn::IqBlock::new(
         exponent as i8,
         pairs.into_flattened().into(),
