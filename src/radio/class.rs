@@ -45,6 +45,17 @@ impl Class {
             Self::Unknown => "unknown",
         }
     }
+
+    /// Completes a sentence about a channel of this class: "5180 MHz …".
+    pub const fn predicate(self) -> &'static str {
+        match self {
+            Self::Clear => "is clear",
+            Self::Lte => "has LTE on it",
+            Self::Nr => "has 5G NR on it",
+            Self::Wifi => "has Wi-Fi on it",
+            Self::Unknown => "has an unknown or mixed signal on it",
+        }
+    }
 }
 
 /// The name in a sentence.

@@ -17,4 +17,4 @@ pub use cell::{Cell, CellId, Coexistence, Pci, Role, Settings, Technology};
 pub use class::{BEACON_PERIOD, Class, Evidence, UnknownClass, Verdict};
 pub use csi::{Csi, CsiShape, UeId};
 pub use node::{Capabilities, Command, Control, ControlId, GainRange, NodeState, Outcome, Report};
-pub use units::{Db, Frequency, FrequencyError, Time};
+pub use units::{Db, Frequency, FrequencyError, Seconds, Time};

@@ -8,8 +8,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// A centre frequency or a bandwidth, exact to the hertz. Files and APIs give it in megahertz.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
-#[serde(try_from = "f64", into = "f64")]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, JsonSchema)]
+#[serde(try_from = "f64")]
 #[schemars(inline)]
 pub struct Frequency(u64);
 
@@ -52,9 +52,13 @@ impl TryFrom<f64> for Frequency {
     }
 }
 
-impl From<Frequency> for f64 {
-    fn from(frequency: Frequency) -> f64 {
-        frequency.mhz()
+/// Whole megahertz are written as integers, as people write them.
+impl Serialize for Frequency {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0 % 1_000_000 {
+            0 => serializer.serialize_u64(self.0 / 1_000_000),
+            _ => serializer.serialize_f64(self.mhz()),
+        }
     }
 }
 
@@ -141,5 +145,26 @@ impl Sub for Time {
     /// The time since `earlier`, or zero if that is later.
     fn sub(self, earlier: Self) -> Duration {
         self.0.saturating_sub(earlier.0)
+    }
+}
+
+/// A span of time that files and APIs give in seconds, whole or not.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Deserialize, JsonSchema)]
+#[serde(try_from = "f64")]
+#[schemars(inline)]
+pub struct Seconds(pub Duration);
+
+impl TryFrom<f64> for Seconds {
+    type Error = String;
+
+    fn try_from(seconds: f64) -> Result<Self, String> {
+        const YEAR: f64 = 365.0 * 86_400.0;
+        if (0.0..=YEAR).contains(&seconds) {
+            Ok(Self(Duration::from_secs_f64(seconds)))
+        } else {
+            Err(format!(
+                "{seconds} is not a time in seconds: expected 0 to {YEAR}"
+            ))
+        }
     }
 }
