@@ -10,15 +10,21 @@
 
 mod air;
 mod classifier;
+mod coverage;
 mod dsp;
 mod features;
 mod lte;
 mod model;
 mod own;
+mod pool;
 mod prefix;
 mod spurs;
+mod survey;
 
 pub use air::Blank;
 pub use classifier::Classifier;
+pub use coverage::Stretch;
 pub use features::{Extractor, FEATURE_COUNT, Features};
 pub use model::{Model, ModelError};
+pub use pool::Pool;
+pub use survey::{Glance, Interest, Survey};
