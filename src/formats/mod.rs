@@ -1,3 +1,4 @@
 //! File formats that other tools write.
 
+pub mod file;
 pub mod sigmf;
