@@ -1,0 +1,129 @@
+//! The HTTP routes: A1 and the status page behind the token, health and metrics in the open.
+
+use std::fmt::{self, Write};
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::{Request, State};
+use axum::http::{StatusCode, header};
+use axum::middleware::{Next, from_fn_with_state};
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+use subtle::ConstantTimeEq;
+use tokio::sync::{mpsc, oneshot};
+
+use super::Metrics;
+use super::control_loop::Input;
+use crate::a1::{self, Policies, Problem};
+use crate::control::NodeStatus;
+use crate::policy::Policy;
+
+const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+
+pub(super) fn router(
+    policies: Policies,
+    token: Option<String>,
+    inputs: mpsc::Sender<Input>,
+    metrics: Arc<Metrics>,
+) -> Router {
+    // Health is the control loop's: it holds the other end of `inputs`.
+    let health = get(async |State(inputs): State<mpsc::Sender<Input>>| {
+        if inputs.is_closed() {
+            StatusCode::SERVICE_UNAVAILABLE
+        } else {
+            StatusCode::OK
+        }
+    });
+    let open = Router::new()
+        .route("/ric/v1/health/alive", health.clone())
+        .route("/ric/v1/health/ready", health)
+        .route(
+            "/metrics",
+            get(async move || ([(header::CONTENT_TYPE, OPEN_METRICS)], metrics.encode())),
+        )
+        .with_state(inputs.clone());
+    Router::new()
+        .route("/", get(status))
+        .with_state(inputs)
+        .merge(a1::router(policies))
+        .route_layer(from_fn_with_state(token.map(Arc::from), authorise))
+        .merge(open)
+        .fallback(async || {
+            Problem(
+                StatusCode::NOT_FOUND,
+                "there is nothing here; A1 is under /A1-P/v2".into(),
+            )
+        })
+}
+
+async fn authorise(
+    State(token): State<Option<Arc<str>>>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let credentials = request
+        .headers()
+        .get(header::AUTHORIZATION)
+        .and_then(|value| value.to_str().ok()?.split_once(' '));
+    let offered = credentials
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+        .map_or("", |(_, token)| token);
+    if token.is_none_or(|token| token.as_bytes().ct_eq(offered.trim().as_bytes()).into()) {
+        return next.run(request).await;
+    }
+    let problem = Problem(
+        StatusCode::UNAUTHORIZED,
+        "send the token in http.token_file as Authorization: Bearer".into(),
+    );
+    ([(header::WWW_AUTHENTICATE, "Bearer")], problem).into_response()
+}
+
+async fn status(State(inputs): State<mpsc::Sender<Input>>) -> Result<String, StatusCode> {
+    let (reply, answer) = oneshot::channel();
+    inputs
+        .send(Input::Status(reply))
+        .await
+        .map_err(|_| StatusCode::SERVICE_UNAVAILABLE)?;
+    let (policy, nodes) = answer.await.map_err(|_| StatusCode::SERVICE_UNAVAILABLE)?;
+    page(&policy, &nodes).map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)
+}
+
+fn page(policy: &Policy, nodes: &[NodeStatus]) -> Result<String, fmt::Error> {
+    let ranking: Vec<_> = policy.ranking().iter().map(|class| class.name()).collect();
+    let mut page = format!(
+        "charm {}\nRanking: {}\n",
+        env!("CARGO_PKG_VERSION"),
+        ranking.join(", ")
+    );
+    if nodes.is_empty() {
+        writeln!(
+            page,
+            "\nNo node is under control. `charm agent` starts a simulated one."
+        )?;
+    }
+    for node in nodes {
+        writeln!(page, "\n{} ({} reports lost)", node.id, node.lost_reports)?;
+        match node.state.as_ref().and_then(|state| state.serving()) {
+            Some(cell) => writeln!(
+                page,
+                "  Serving {} UE(s) on {} with {}.",
+                cell.ues, cell.settings.channel, cell.settings.coexistence
+            )?,
+            None => writeln!(page, "  It reports no serving cell.")?,
+        }
+        if let Some(why) = node.dry_run {
+            writeln!(page, "  Dry run: {why}.")?;
+        }
+        for (channel, evidence) in &node.channels {
+            writeln!(
+                page,
+                "  {channel} {}.",
+                evidence.map_or("has no fresh evidence", |known| known.class.predicate())
+            )?;
+        }
+        if let Some(decision) = &node.decision {
+            writeln!(page, "  {decision}")?;
+        }
+    }
+    Ok(page)
+}

@@ -1,0 +1,13 @@
+//! The whole loop: in virtual time, and as processes over real sockets.
+
+#![allow(clippy::unwrap_used, reason = "a failed unwrap fails the test")]
+
+mod a1;
+mod configuration;
+mod faults;
+mod live;
+mod policies;
+mod process;
+mod scenarios;
+mod scene;
+mod sensing;
