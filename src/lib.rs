@@ -13,13 +13,13 @@ pub mod e2;
 pub mod formats;
 pub mod policy;
 pub mod spectrum;
+pub mod store;
 pub mod synth;
 
 // Row 3: state machines and services.
 pub mod a1;
 pub mod agent;
 pub mod control;
-pub mod store;
 
 // Row 4: programs.
 pub mod trainer;

@@ -66,11 +66,10 @@ fn rehearse(
     rehearsal.run_until(end);
     for (Time(at), notice) in rehearsal.notices() {
         let at_s = at.as_secs_f64();
-        match notice {
-            Notice::Fault(_) | Notice::Barred(..) | Notice::Mode(_) => {
-                tracing::warn!(at_s, "{notice}")
-            }
-            _ => tracing::info!(at_s, "{notice}"),
+        if notice.is_warning() {
+            tracing::warn!(at_s, "{notice}");
+        } else {
+            tracing::info!(at_s, "{notice}");
         }
     }
     let row = |Handover {

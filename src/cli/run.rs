@@ -120,13 +120,7 @@ fn log((node, notice): &News) {
             info!(%node, from_mhz, to_mhz, dry_run = decision.dry_run, candidates, "{notice}");
         }
         Notice::Fault(Fault::Stranded { .. }) => error!(%node, "{notice}"),
-        Notice::Fault(_)
-        | Notice::Left
-        | Notice::Mode(Some(_))
-        | Notice::Barred(..)
-        | Notice::Heard { class: None, .. } => {
-            warn!(%node, "{notice}");
-        }
+        _ if notice.is_warning() => warn!(%node, "{notice}"),
         _ => info!(%node, "{notice}"),
     }
 }

@@ -34,6 +34,8 @@ pub enum Notice {
     },
     /// The plan, or the reason for it, has changed.
     Decided(Decision),
+    /// This channel turned bad as soon as the cell came, and is avoided for this long.
+    Bounced(Frequency, Duration),
     /// The move to this channel was given up before any UE was told.
     CalledOff(Frequency),
     /// The UEs are seen on the new channel.
@@ -119,6 +121,21 @@ pub enum Fault {
     Stranded { ues: u16, why: String },
 }
 
+impl Notice {
+    /// Whether the operator may have to do something about it.
+    pub fn is_warning(&self) -> bool {
+        matches!(
+            self,
+            Self::Fault(_)
+                | Self::Left
+                | Self::Mode(Some(_))
+                | Self::Barred(..)
+                | Self::Bounced(..)
+                | Self::Heard { class: None, .. }
+        )
+    }
+}
+
 impl From<Fault> for Notice {
     fn from(fault: Fault) -> Self {
         Self::Fault(fault)
@@ -152,6 +169,11 @@ impl fmt::Display for Notice {
                 )
             }
             Self::Decided(decision) => decision.fmt(f),
+            Self::Bounced(channel, avoid) => write!(
+                f,
+                "{channel} turned bad as soon as we came, and is avoided for {avoid:?}. If every channel does, \
+                 our own cell is being taken for a stranger: check the PCI that the node reports."
+            ),
             Self::CalledOff(channel) => {
                 write!(
                     f,

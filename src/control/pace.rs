@@ -89,7 +89,7 @@ impl Pace {
             length: self.visit,
         };
         let appetites = candidates.map(|(key, pool)| (key, pool.appetite(now, stretch)));
-        appetites.max_by(|(_, a), (_, b)| a.total_cmp(b))
+        keenest(appetites)
     }
 
     /// How long to stay on the serving channel from `start`, for this stay and the visit after it
@@ -110,8 +110,11 @@ impl Pace {
                 / (length + self.visit + 2 * self.retune).as_secs_f32()
         };
         let rated = self.stays.iter().map(|&length| (length, rate(length)));
-        rated
-            .max_by(|(_, a), (_, b)| a.total_cmp(b))
-            .map_or(self.visit, |(length, _)| length)
+        keenest(rated).map_or(self.visit, |(length, _)| length)
     }
+}
+
+/// The choice with the highest score, and of equals the first.
+fn keenest<K>(scored: impl Iterator<Item = (K, f32)>) -> Option<(K, f32)> {
+    scored.min_by(|(_, a), (_, b)| b.total_cmp(a))
 }

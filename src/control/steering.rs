@@ -208,7 +208,8 @@ impl Steering {
         if matches!(plan.reason, Reason::Interfered { .. })
             && self.arrived().is_some_and(|at| cx.now - at < BOUNCE)
         {
-            self.avoid(cx.now, from);
+            let avoid = self.avoid(cx.now, from);
+            cx.tell(Notice::Bounced(from, avoid));
         }
         self.moving = Some(Move {
             ordered: cx.now,

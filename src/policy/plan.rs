@@ -95,7 +95,7 @@ impl fmt::Display for Reason {
             }
             Self::TooSoon { there, .. } => write!(
                 f,
-                "a better channel {}, but the minimum stay or the hysteresis has not passed",
+                "it is too soon, by the minimum stay or the hysteresis, to move to a channel that {}",
                 there.predicate()
             ),
             Self::Coexisting { here } => {

@@ -71,6 +71,11 @@ impl Coverage {
         self.0.iter().copied().min().flatten()
     }
 
+    /// The share of the phases, 0 to 1, that have ever been heard.
+    pub fn share(&self) -> f32 {
+        self.0.iter().flatten().count() as f32 / BINS as f32
+    }
+
     /// How overdue the phases of `stretch` are: the sum of their ages squared, where an age is a
     /// share of `limit`. Squaring makes one old gap outweigh many recent phases.
     pub fn overdue(&self, now: Time, stretch: Stretch, limit: Duration) -> f32 {

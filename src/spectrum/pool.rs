@@ -185,8 +185,10 @@ impl Pool {
         let overdue = self.coverage.overdue(now, stretch, self.horizon);
         let just_heard_busy = self.history & 1 == 1 && now - self.last_window < self.horizon / 8;
         match self.occupant() {
-            // Worth a whole visit to phases that were never heard.
-            None if self.doubt.is_some_and(|doubt| stretch.covers(doubt)) => overdue + 16.0,
+            // Settling a doubt comes before any other phase of any channel.
+            None if self.doubt.is_some_and(|doubt| stretch.covers(doubt)) => overdue + 1000.0,
+            // One channel heard out is a place to go to, and three half heard are none.
+            None if self.class.is_none() => overdue * (1.0 + 16.0 * self.coverage.share()),
             // It is not about to be found clear.
             Some(_) if just_heard_busy => overdue / 64.0,
             _ => overdue,

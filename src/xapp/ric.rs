@@ -172,7 +172,7 @@ impl Ric {
                 (RicEvent::Closed(why), node) => {
                     info!(
                         node = node.map(|node| node.to_string()),
-                        "An E2 association has ended: {why}."
+                        "Closing an E2 connection: {why}."
                     );
                     self.hang_up(now, id);
                 }

@@ -7,7 +7,7 @@ use charm::xapp::{Config, Direction};
 use rand::{RngExt, SeedableRng};
 
 use crate::scene::*;
-use crate::sensing::Spy;
+use crate::spy::Spy;
 
 /// Only 5200 MHz is left to go to when Wi-Fi starts at 1.5 s.
 fn cornered(faults: &str) -> [String; 2] {

@@ -51,7 +51,7 @@ fn the_loop_runs_over_tcp() {
 
 #[test]
 #[ignore = "needs a kernel with SCTP"]
-fn the_loop_runs_over_sctp() {
+fn the_loop_runs_over_kernel_sctp() {
     the_loop_runs_over("sctp://127.0.0.1:0");
 }
 

@@ -11,3 +11,4 @@ mod process;
 mod scenarios;
 mod scene;
 mod sensing;
+mod spy;

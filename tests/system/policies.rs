@@ -5,7 +5,7 @@ use charm::radio::{Coexistence, Command, Db, Frequency, Settings};
 use charm::xapp::Config;
 
 use crate::scene::*;
-use crate::sensing::Spy;
+use crate::spy::Spy;
 
 #[test]
 fn a_handover_is_made_before_the_old_cell_is_broken() {

@@ -129,7 +129,7 @@ fn recordings(prefixes: &[&str]) -> Vec<PathBuf> {
 /// Figure 10 with four recordings drawn at random, and both interferers at random times.
 #[test]
 #[ignore = "needs ../shared/iq"]
-fn real_interferers_are_left_within_50_ms() {
+fn recorded_interferers_are_left_within_50_ms() {
     let (wifi, lte) = (
         recordings(&["wifi_n210", "wifi_ziria"]),
         recordings(&["lte_hackrf", "cell_"]),

@@ -4,89 +4,12 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 
-use charm::agent::Backend;
-use charm::agent::sim::Simulator;
 use charm::control::Notice;
-use charm::radio::{
-    Capabilities, Class, Coexistence, Command, Csi, Frequency, Iq, NodeState, Time, WINDOW,
-    WINDOW_LEN,
-};
+use charm::radio::{Class, Coexistence, Frequency, WINDOW};
 use charm::xapp::{ChartingConfig, Config};
 
 use crate::scene::*;
-
-/// The simulator behind a radio that logs what it hears, and that can be made to go deaf.
-pub struct Spy {
-    pub simulator: Simulator,
-    pub channel: Frequency,
-    pub heard: Vec<(Time, Frequency)>,
-    pub commands: Vec<Command>,
-    pub real: bool,
-    /// From this time on, the radio never settles on this channel.
-    pub deaf: Option<(Time, Frequency)>,
-}
-
-impl Spy {
-    pub fn new(tables: &[String]) -> Self {
-        let simulator = Simulator::new(scenario(tables), 0).unwrap();
-        Self {
-            simulator,
-            channel: Frequency::from_mhz(5180),
-            heard: Vec::new(),
-            commands: Vec::new(),
-            real: false,
-            deaf: None,
-        }
-    }
-}
-
-impl Backend for Spy {
-    fn capabilities(&self) -> Capabilities {
-        Capabilities {
-            simulated: !self.real,
-            ..self.simulator.capabilities()
-        }
-    }
-
-    fn state(&self) -> NodeState {
-        self.simulator.state()
-    }
-
-    fn start(&mut self, now: Time, command: Command) {
-        self.commands.push(command);
-        self.simulator.start(now, command);
-    }
-
-    fn advance(&mut self, now: Time) -> Option<Result<(), String>> {
-        self.simulator.advance(now)
-    }
-
-    fn poll_timeout(&self) -> Option<Time> {
-        self.simulator.poll_timeout()
-    }
-
-    fn csi(&mut self, now: Time) -> Vec<Csi> {
-        self.simulator.csi(now)
-    }
-
-    fn tune(&mut self, now: Time, channel: Frequency) -> Time {
-        self.channel = channel;
-        let settled = self.simulator.tune(now, channel);
-        if self
-            .deaf
-            .is_some_and(|(from, deaf)| now >= from && channel == deaf)
-        {
-            now + Duration::from_secs(3600)
-        } else {
-            settled
-        }
-    }
-
-    fn read(&mut self, start: Time, window: &mut [Iq; WINDOW_LEN]) {
-        self.heard.push((start, self.channel));
-        self.simulator.read(start, window);
-    }
-}
+use crate::spy::Spy;
 
 #[test]
 fn a_fast_radio_is_never_away_for_more_than_25_ms() {
@@ -195,6 +118,34 @@ fn a_stale_channel_is_never_a_target() {
         faults(&rehearsal).len(),
         1,
         "the deaf channel is reported once"
+    );
+}
+
+#[test]
+fn a_cell_that_is_taken_for_a_stranger_does_not_bounce_for_ever() {
+    let config = Config {
+        policy: policy(r#"{"allowed_channels_mhz": [5180, 5200]}"#),
+        ..Config::default()
+    };
+    let mut rehearsal = connect(
+        config,
+        Spy {
+            misconfigured: true,
+            ..Spy::new(&[])
+        },
+    );
+    rehearsal.run_until(at(12.0));
+    // Unchecked, it would move about twice a second.
+    assert!(
+        (2..=6).contains(&moves(&rehearsal).len()),
+        "{:?}",
+        moves(&rehearsal)
+    );
+    assert!(
+        rehearsal
+            .notices()
+            .iter()
+            .any(|(_, notice)| notice.to_string().contains("check the PCI"))
     );
 }
 
