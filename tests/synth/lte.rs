@@ -181,13 +181,13 @@ fn the_uplink_has_flat_pilots_half_a_subcarrier_off() {
 
 #[test]
 #[ignore = "needs the shared recordings"]
-fn a_signal_generators_uplink_has_them_too() {
+fn recorded_uplink_of_a_signal_generator_has_them_too() {
     assert_pilots_in_symbols_3_and_10(&recording("lte_ni_ul_10"));
 }
 
 #[test]
 #[ignore = "needs the shared recordings"]
-fn pilots_and_synchronisation_are_those_of_real_cells() {
+fn recorded_cells_have_our_pilots_and_synchronisation() {
     for (name, pci, mhz, width) in [
         ("cell_100prb_pci101_idle", 101, 20, 1200),
         ("cell_100prb_pci317_loaded", 317, 20, 1200),
@@ -214,7 +214,7 @@ fn pilots_and_synchronisation_are_those_of_real_cells() {
 
 #[test]
 #[ignore = "needs the shared recordings"]
-fn an_idle_cell_uses_the_same_resource_elements_as_srsenb() {
+fn recorded_idle_srsenb_uses_the_same_resource_elements() {
     let (real, ours) = (recording("cell_100prb_pci101_idle"), frame(&cell(101, 20)));
     let used = |samples: &[Iq], symbol| {
         let pilot = power(&row(samples, 4, 1200)) * 6.0;

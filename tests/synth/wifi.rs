@@ -122,7 +122,7 @@ fn each_format_has_its_symbol_length_and_its_band() {
 
 #[test]
 #[ignore = "needs the shared recordings"]
-fn our_preamble_is_in_real_radios_frames() {
+fn recorded_frames_of_real_radios_have_our_preamble() {
     // The radios' filters and offsets cost some likeness; data reaches about 0.3 by chance.
     let ours = &preamble()[160..];
     for (name, frames, least) in [
