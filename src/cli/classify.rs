@@ -1,17 +1,16 @@
 //! `charm classify`: who is on the air in a recording.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{self, BufWriter, Read, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use serde_json::json;
 
+use super::model;
 use crate::formats::sigmf::Recording;
-use crate::nn::onnx::MAX_BYTES;
 use crate::radio::{Class, Pci, Technology, Verdict, WINDOW};
-use crate::spectrum::{Classifier, Model};
+use crate::spectrum::Classifier;
 
 /// Say who is on the air in each millisecond of a recording.
 #[derive(clap::Args)]
@@ -31,12 +30,7 @@ pub struct Args {
 
 /// Runs `charm classify`.
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let model = match &args.model {
-        Some(path) => {
-            load(path).with_context(|| format!("cannot use the model {}", path.display()))?
-        }
-        None => Model::shipped(),
-    };
+    let model = model::load(args.model.as_deref())?;
     let recording = Recording::open(&args.file)?;
     let duration = recording.duration();
     ensure!(
@@ -51,34 +45,14 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     for (millisecond, window) in (0..).zip(recording.windows()) {
         let verdict = classifier.classify(&window?, own);
         summary.count(millisecond, verdict);
-        if args.json
-            && let Err(error) = writeln!(out, "{}", line(millisecond, verdict))
-        {
-            return quiet_if_closed(Err(error));
+        if args.json {
+            writeln!(out, "{}", line(millisecond, verdict))?;
         }
     }
-    let written = if args.json {
-        Ok(())
-    } else {
-        summary.write(&args, &mut out)
-    };
-    quiet_if_closed(written.and_then(|()| out.flush()))
-}
-
-/// A reader that has heard enough, such as `head`, is no failure.
-pub(super) fn quiet_if_closed(written: io::Result<()>) -> anyhow::Result<()> {
-    match written {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        written => Ok(written?),
+    if !args.json {
+        summary.write(&args, &mut out)?;
     }
-}
-
-fn load(path: &Path) -> anyhow::Result<Model> {
-    let mut bytes = Vec::new();
-    File::open(path)?
-        .take(MAX_BYTES as u64 + 1)
-        .read_to_end(&mut bytes)?;
-    Ok(Model::from_onnx(&bytes)?)
+    Ok(out.flush()?)
 }
 
 fn line(millisecond: u64, verdict: Verdict) -> serde_json::Value {

@@ -8,7 +8,6 @@ use std::path::PathBuf;
 use anyhow::{Context, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::classify::quiet_if_closed;
 use crate::trainer::{Progress, Recipe};
 
 /// The features of this many windows take about 14 GB.
@@ -76,7 +75,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     learning.finish_and_clear();
 
     fs::write(&out, model.to_onnx()).with_context(unwritable)?;
-    quiet_if_closed(writeln!(io::stdout(), "{report}\nWrote {}", out.display()))
+    Ok(writeln!(io::stdout(), "{report}\nWrote {}", out.display())?)
 }
 
 /// One step on. Where no bar can be drawn, as in a log file, every tenth of the way is a line.

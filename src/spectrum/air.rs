@@ -4,7 +4,9 @@
 //! that each FFT of it, of any length, comes out with the lowest frequency first and the channel's
 //! centre in the middle. Powers, and correlations at even lags, are the same either way.
 
-use super::dsp::{Transform, energy, ratio, vectorised};
+use rustfft::FftDirection::{Forward, Inverse};
+
+use super::dsp::{Fourier, energy, ratio, vectorised};
 use super::{lte, spurs};
 use crate::radio::{Iq, WINDOW_LEN};
 
@@ -32,8 +34,7 @@ pub struct Air {
     pub bins: Vec<Iq>,
     /// The middle 19.2 MHz of the same, as [`lte::WINDOW_LEN`] samples.
     pub signal: Vec<Iq>,
-    whole: Transform,
-    middle: Transform,
+    pub fourier: Fourier,
 }
 
 impl Air {
@@ -41,8 +42,7 @@ impl Air {
         Self {
             bins: vec![Iq::ZERO; WINDOW_LEN],
             signal: vec![Iq::ZERO; lte::WINDOW_LEN],
-            whole: Transform::new(WINDOW_LEN),
-            middle: Transform::new(lte::WINDOW_LEN),
+            fourier: Fourier::new(),
         }
     }
 
@@ -56,15 +56,16 @@ impl Air {
             return Err(Blank::Silent);
         }
         shift(samples, peak.recip(), &mut self.bins);
-        self.whole.forward(&mut self.bins);
+        self.fourier.run(Forward, WINDOW_LEN, &mut self.bins);
         let spur = spurs::remove(&mut self.bins);
         let kept = normalise(&mut self.bins);
         if kept + spur < ROUNDING * (WINDOW_LEN * WINDOW_LEN) as f32 {
             return Err(Blank::Silent);
         }
-        self.signal
-            .copy_from_slice(&self.bins[MARGIN..WINDOW_LEN - MARGIN]);
-        self.middle.inverse(&mut self.signal);
+        let middle = &self.bins[MARGIN..WINDOW_LEN - MARGIN];
+        self.signal.truncate(lte::WINDOW_LEN);
+        self.fourier
+            .run_into(Inverse, lte::WINDOW_LEN, middle, &mut self.signal);
         self.signal[..RINGING].fill(Iq::ZERO);
         self.signal[lte::WINDOW_LEN - RINGING..].fill(Iq::ZERO);
         Ok(ratio(spur, kept))
@@ -72,28 +73,33 @@ impl Air {
 
     /// Follows a change to [`Self::signal`]. Returns the power that the change left, of one.
     pub fn refresh(&mut self) -> f32 {
-        let len = lte::WINDOW_LEN as f32;
-        let left = normalise(&mut self.signal) / len;
-        self.bins.fill(Iq::ZERO);
-        let middle = &mut self.bins[MARGIN..WINDOW_LEN - MARGIN];
-        middle.copy_from_slice(&self.signal);
-        self.middle.forward(middle);
-        scale(middle, len.sqrt().recip());
-        scale(&mut self.signal, len.sqrt());
+        let (below, rest) = self.bins.split_at_mut(MARGIN);
+        let (middle, above) = rest.split_at_mut(lte::WINDOW_LEN);
+        below.fill(Iq::ZERO);
+        above.fill(Iq::ZERO);
+        self.fourier
+            .run_into(Forward, lte::WINDOW_LEN, &self.signal, middle);
+        let left = normalise(middle) / (lte::WINDOW_LEN as f32).powi(2);
+        scale(&mut self.signal, ratio(1.0, left).sqrt());
         left
     }
 
-    /// Writes the window at 20 MS/s to `out`, through a filter if its response is given.
-    pub fn play(&mut self, response: Option<&[Iq]>, out: &mut [Iq]) {
-        match response {
-            None => out.copy_from_slice(&self.bins),
-            Some(response) => vectorised!({
-                for ((out, bin), gain) in out.iter_mut().zip(&self.bins).zip(response) {
-                    *out = bin * gain;
-                }
-            }),
+    /// The window at 20 MS/s, through a filter if its response is given. It takes the place of
+    /// [`Self::signal`], and so comes last.
+    pub fn play(&mut self, response: Option<&[Iq]>) -> &[Iq] {
+        self.signal.resize(WINDOW_LEN, Iq::ZERO);
+        if let Some(response) = response {
+            vectorised!(for ((out, bin), gain) in
+                self.signal.iter_mut().zip(&self.bins).zip(response)
+            {
+                *out = bin * gain;
+            });
+            self.fourier.run(Inverse, WINDOW_LEN, &mut self.signal);
+        } else {
+            self.fourier
+                .run_into(Inverse, WINDOW_LEN, &self.bins, &mut self.signal);
         }
-        self.whole.inverse(out);
+        &self.signal
     }
 
     /// The response of the filter whose output `n` is the correlation with `template` from `n` on.
@@ -101,7 +107,7 @@ impl Air {
     pub fn matched_filter(&mut self, template: &[Iq]) -> Vec<Iq> {
         let mut response = vec![Iq::ZERO; WINDOW_LEN];
         shift(template, energy(template).sqrt().recip(), &mut response);
-        self.whole.forward(&mut response);
+        self.fourier.run(Forward, WINDOW_LEN, &mut response);
         response.iter().map(Iq::conj).collect()
     }
 }

@@ -1,10 +1,8 @@
 //! Arithmetic that the whole classifier shares: transforms, block sums and a few statistics.
 
-use std::sync::Arc;
-
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8};
-use rustfft::{Fft, FftPlanner};
+use rustfft::{FftDirection, FftPlanner};
 
 use crate::radio::Iq;
 
@@ -20,31 +18,41 @@ macro_rules! vectorised {
 }
 pub(super) use vectorised;
 
-/// An FFT of one length and its inverse. Neither scales; both take any number of rows at once.
-pub struct Transform {
-    forward: Arc<dyn Fft<f32>>,
-    inverse: Arc<dyn Fft<f32>>,
+/// FFTs of any length, either way, without scaling. Each takes any number of rows at once.
+///
+/// They share one scratch buffer, because a window's buffers only just fit a core's cache.
+pub struct Fourier {
+    planner: FftPlanner<f32>,
     scratch: Vec<Iq>,
 }
 
-impl Transform {
-    pub fn new(len: usize) -> Self {
-        let mut planner = FftPlanner::new();
-        let (forward, inverse) = (planner.plan_fft_forward(len), planner.plan_fft_inverse(len));
-        let [a, b] = [&forward, &inverse].map(|fft| fft.get_inplace_scratch_len());
+impl Fourier {
+    pub fn new() -> Self {
         Self {
-            forward,
-            inverse,
-            scratch: vec![Iq::ZERO; a.max(b)],
+            planner: FftPlanner::new(),
+            scratch: Vec::new(),
         }
     }
 
-    pub fn forward(&mut self, rows: &mut [Iq]) {
-        self.forward.process_with_scratch(rows, &mut self.scratch);
+    /// Transforms rows of `len` in place.
+    pub fn run(&mut self, direction: FftDirection, len: usize, rows: &mut [Iq]) {
+        let fft = self.planner.plan_fft(len, direction);
+        fft.process_with_scratch(rows, self.scratch(fft.get_inplace_scratch_len()));
     }
 
-    pub fn inverse(&mut self, rows: &mut [Iq]) {
-        self.inverse.process_with_scratch(rows, &mut self.scratch);
+    /// Transforms rows of `len` into `out`.
+    pub fn run_into(&mut self, direction: FftDirection, len: usize, rows: &[Iq], out: &mut [Iq]) {
+        let fft = self.planner.plan_fft(len, direction);
+        fft.process_immutable_with_scratch(
+            rows,
+            out,
+            self.scratch(fft.get_immutable_scratch_len()),
+        );
+    }
+
+    fn scratch(&mut self, len: usize) -> &mut [Iq] {
+        self.scratch.resize(len.max(self.scratch.len()), Iq::ZERO);
+        &mut self.scratch[..len]
     }
 }
 
@@ -96,10 +104,11 @@ pub fn sum_by<T: Copy>(items: &[T], term: impl Fn(T) -> f32) -> f32 {
             *lane += term(item);
         }
     }
-    lanes
-        .into_iter()
-        .chain(rest.iter().map(|&item| term(item)))
-        .sum()
+    for (lane, &item) in lanes.iter_mut().zip(rest) {
+        *lane += term(item);
+    }
+    let [a, b, c, d, e, f, g, h] = lanes;
+    ((a + e) + (c + g)) + ((b + f) + (d + h))
 }
 
 /// The sum of the squared magnitudes.
@@ -117,22 +126,34 @@ pub fn mean(values: &[f32]) -> f32 {
 /// The mean of each run of `len` values. A shorter rest is dropped.
 #[inline(always)]
 pub fn coarsen(values: &[f32], len: usize) -> Vec<f32> {
-    values.chunks_exact(len).map(mean).collect()
+    let mut means = vec![0.0; values.len() / len];
+    for (out, run) in means.iter_mut().zip(values.chunks_exact(len)) {
+        *out = mean(run);
+    }
+    means
 }
 
-/// The greatest of values that are not negative.
+/// The greatest magnitude, or zero of nothing.
 pub fn greatest(values: impl IntoIterator<Item = f32>) -> f32 {
-    values.into_iter().fold(0.0, f32::max)
+    f32::from_bits(
+        values
+            .into_iter()
+            .map(|value| value.abs().to_bits())
+            .fold(0, u32::max),
+    )
 }
 
 /// The value below which each share, 0 to 1, of the values lies; zeros if there are none.
 pub fn quantiles<const N: usize>(values: &[f32], shares: [f32; N]) -> [f32; N] {
-    let mut sorted = values.to_vec();
-    sorted.sort_unstable_by(f32::total_cmp);
-    let last = sorted.len().saturating_sub(1) as f32;
+    // Whole numbers sort fastest. Flipping a negative float's magnitude makes its bits order as it does.
+    let flip = |bits: i32| if bits < 0 { bits ^ i32::MAX } else { bits };
+    let key = |value: &f32| flip(value.to_bits().cast_signed());
+    let mut keys: Vec<i32> = values.iter().map(key).collect();
+    keys.sort_unstable();
+    let last = keys.len().saturating_sub(1) as f32;
     shares.map(|share| {
-        let index = (share * last).round() as usize;
-        sorted.get(index).copied().unwrap_or_default()
+        let key = keys.get((share * last + 0.5) as usize).copied();
+        f32::from_bits(flip(key.unwrap_or_default()).cast_unsigned())
     })
 }
 

@@ -95,7 +95,8 @@ impl Correlation {
 
     fn fold(&self, symbol: Symbol, blocks: Range<usize>) -> Fold<'_> {
         let (products, len) = (&self.products[blocks.clone()], symbol.period as usize);
-        let mut folded = vec![Iq::ZERO; len];
+        let mut folded = Vec::with_capacity(len + symbol.prefix);
+        folded.resize(len, Iq::ZERO);
         let total = vectorised!({
             for start in symbol.starts(products.len()) {
                 for (sum, product) in folded.iter_mut().zip(&products[start..]) {
@@ -108,13 +109,15 @@ impl Correlation {
         let share = symbol.prefix as f32 / len as f32;
         let steady = folded.iter().sum::<Iq>() * share;
         let mut sum = folded[..symbol.prefix].iter().sum::<Iq>() - steady;
-        let entering = folded[symbol.prefix..].iter().chain(&folded);
-        let slide = |(leaving, entering): (&Iq, &Iq)| {
-            let next = sum + (entering - leaving);
-            std::mem::replace(&mut sum, next)
-        };
+        folded.extend_from_within(..symbol.prefix);
+        for phase in 0..len {
+            let change = folded[phase + symbol.prefix] - folded[phase];
+            folded[phase] = sum;
+            sum += change;
+        }
+        folded.truncate(len);
         Fold {
-            sums: folded.iter().zip(entering).map(slide).collect(),
+            sums: folded,
             // The floor keeps the ringing in a noiseless gap from counting.
             noise: (total + 1e-4 * products.len() as f32) * share * (1.0 - share),
             powers: &self.powers[blocks],

@@ -99,7 +99,12 @@ impl Emitter {
                 ues.bandwidth.width(),
             )
         } else {
-            let cell = lte::Downlink::random(rng);
+            let mut cell = lte::Downlink::random(rng);
+            if rng.random_bool(0.15) {
+                // Every element at one power, which leaves only the pilots' values to know it by.
+                (cell.load, cell.ports) = (1.0, vec![Iq::ONE]);
+                (cell.data_power, cell.power_spread) = (Db(0.0), Db(0.0));
+            }
             (
                 cell.generate(frame_time(rng), LEN, rng),
                 cell.bandwidth.width(),
@@ -155,7 +160,12 @@ impl Emitter {
             600..8000
         };
         let start = Duration::from_micros(rng.random_range(micros));
-        let samples = wifi::Network::random(rng).generate(start, LEN, rng);
+        let network = wifi::Network::random(rng);
+        let samples = if rng.random_bool(0.25) {
+            back_to_back(network, start, rng)
+        } else {
+            network.generate(start, LEN, rng)
+        };
         Self::anywhere(samples, Frequency::from_mhz(19), 0.02, rng)
     }
 
@@ -167,7 +177,7 @@ impl Emitter {
         let mut emitter = Self::through(&channel(rng), samples, width)?;
         if signal.waveform == Waveform::Tone && signal.bursts.is_none() {
             // A weaker one is taken for a receiver's spur.
-            emitter.faintest = Db(17.0);
+            emitter.faintest = Db(18.0);
         }
         Some(emitter)
     }
@@ -217,6 +227,22 @@ impl Emitter {
             faintest,
         })
     }
+}
+
+/// A network's frames with no contention between them, as within one transmit opportunity.
+fn back_to_back(network: wifi::Network, start: Duration, rng: &mut Rng) -> Vec<Iq> {
+    let network = wifi::Network {
+        load: 1.0,
+        ..network
+    };
+    let (longest_gap, mut gap) = (rng.random_range(40..=320), 0);
+    let mut samples = network.generate(start, 2 * LEN, rng);
+    samples.retain(|&sample| {
+        gap = if sample == Iq::ZERO { gap + 1 } else { 0 };
+        gap <= longest_gap
+    });
+    samples.resize(LEN, Iq::ZERO);
+    samples
 }
 
 /// Three times in ten a cable, as in a laboratory or a simulator.

@@ -3,8 +3,8 @@
 use std::f32::consts::PI;
 
 use ndarray::{Array2, Axis};
-use rand::SeedableRng;
 use rand::seq::SliceRandom;
+use rand::{RngExt, SeedableRng};
 
 use super::Recipe;
 use super::dataset::Example;
@@ -17,6 +17,10 @@ const HIDDEN: [usize; 2] = [192, 96];
 const BATCH: usize = 256;
 const RATE: f32 = 3e-3;
 const WEIGHT_DECAY: f32 = 0.2;
+
+/// Each feature is jittered by up to this many of its standard deviations. Real air differs from
+/// ours in small ways, so the network must not lean on small differences.
+const BLUR: f32 = 0.25;
 
 /// Keeps a feature that hardly varies in the examples from being blown up.
 const LEAST_DEVIATION: f32 = 0.01;
@@ -43,7 +47,9 @@ pub fn fit(examples: &[Example], recipe: &Recipe, epoch: impl Fn(f32)) -> Networ
                 .iter()
                 .map(|&row| examples[row].class as usize)
                 .collect();
-            let (loss, gradients) = network.gradients(inputs.select(Axis(0), rows).view(), &labels);
+            let mut batch_inputs = inputs.select(Axis(0), rows);
+            batch_inputs.mapv_inplace(|input| input + BLUR * rng.random_range(-1.0..1.0));
+            let (loss, gradients) = network.gradients(batch_inputs.view(), &labels);
             let share = (done as f32 + batch as f32 / batches) / recipe.epochs.get() as f32;
             adam.step(
                 &mut network,

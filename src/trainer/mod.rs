@@ -4,6 +4,7 @@
 //! The model follows from the [`Recipe`] alone. Each window has a generator of its own, so it does
 //! not matter which thread draws it; the descent itself, a small part of the work, is serial.
 
+mod clutter;
 mod dataset;
 mod emitter;
 mod fit;

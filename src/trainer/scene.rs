@@ -8,6 +8,7 @@ use std::ops::Range;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
+use super::clutter;
 use super::emitter::{Emitter, LEN, MARGIN, OwnCell};
 use crate::radio::{Class, Db, Frequency, Iq, Technology, WINDOW_LEN};
 use crate::synth::channel::Channel;
@@ -29,10 +30,26 @@ const CASTS: [(Cast, [u32; 2]); 6] = [
     (Cast::Nobody, [18, 46]),
     (Cast::One(Class::Lte), [32, 21]),
     (Cast::One(Class::Nr), [16, 9]),
-    (Cast::One(Class::Wifi), [14, 14]),
+    (Cast::One(Class::Wifi), [14, 15]),
     (Cast::One(Class::Unknown), [15, 8]),
-    (Cast::Mixture, [5, 2]),
+    (Cast::Mixture, [5, 1]),
 ];
+
+/// Most hold Wi-Fi. LTE beside NR at 15 kHz looks much like two carriers of LTE, and is rarer.
+const MIXTURES: [[Class; 2]; 9] = {
+    use Class::{Lte, Nr, Unknown, Wifi};
+    [
+        [Wifi, Lte],
+        [Wifi, Lte],
+        [Wifi, Lte],
+        [Wifi, Nr],
+        [Wifi, Nr],
+        [Wifi, Unknown],
+        [Lte, Nr],
+        [Lte, Unknown],
+        [Nr, Unknown],
+    ]
+};
 
 /// Ranges of decibels, each with its share.
 type Levels = [(Range<f32>, u32); 3];
@@ -82,7 +99,7 @@ impl Scene {
                 class
             }
             Cast::Mixture => {
-                for &class in Class::ALL[1..].sample(rng, 2) {
+                for class in MIXTURES[rng.random_range(0..MIXTURES.len())] {
                     let snr = Db(snr.0.max(10.0) + rng.random_range(-3.0..3.0));
                     antenna.add(&Emitter::random(class, own.as_ref(), rng), snr);
                 }
@@ -97,6 +114,14 @@ impl Scene {
         if class == Class::Clear && own.is_none() {
             // Through a narrower receiver, noise could not be told from a signal.
             width = Frequency::from_mhz(15);
+        }
+        // Hardest where there is nothing else, so most common there.
+        if rng.random_bool(if class == Class::Clear && own.is_none() {
+            0.45
+        } else {
+            0.2
+        }) {
+            add(&mut samples, &clutter::random(rng), 1.0);
         }
         receiver(width, own.is_some(), rng).apply(&mut samples, rng);
         let mut samples = samples[MARGIN..][..WINDOW_LEN].to_vec();
@@ -121,25 +146,37 @@ impl Antenna {
 
     /// A transmitter, and if it is a cell, at times others on its carrier and on those beside it.
     fn add_network(&mut self, class: Class, snr: Db, own: Option<&OwnCell>, rng: &mut Rng) {
-        let first = Emitter::random(class, own, rng);
+        let mut first = Emitter::random(class, own, rng);
+        if class != Class::Unknown && rng.random_bool(0.15) {
+            // A repeater, or a recording played back: another receiver's faults come with it.
+            let noise = Db(rng.random_range(-35.0..-10.0));
+            let mut relay = receiver(first.width, false, rng);
+            relay.spurs.retain(|spur| spur.power < Db(0.0));
+            relay
+                .spurs
+                .iter_mut()
+                .for_each(|spur| spur.power = spur.power + noise);
+            (relay.noise, relay.dc, relay.dc_drift) = (Some(noise), None, None);
+            relay.apply(&mut first.samples, rng);
+        }
         let snr = Db(snr.0.max(first.faintest.0));
         self.add(&first, snr);
         let crowded = match class {
-            Class::Lte => 0.25,
+            Class::Lte => 0.3,
             Class::Nr => 0.08,
             _ => 0.0,
         };
         while rng.random_bool(crowded) {
             let other = Emitter::random(class, None, rng);
             let apart = (first.width.hz() + other.width.hz()) as f64 / 2.0;
-            let side = f64::from(rng.random_range(-1..=1));
+            let side = f64::from(rng.random_range(-1..=1)) * rng.random_range(0.8..1.1);
             let channel = Channel {
                 carrier_offset: Hz(side * apart),
                 ..Channel::default()
             };
             let width = Frequency::from_mhz(19);
             if let Some(other) = Emitter::through(&channel, other.samples, width) {
-                self.add(&other, snr + Db(rng.random_range(-15.0..0.0)));
+                self.add(&other, snr + Db(rng.random_range(-15.0..2.0)));
             }
         }
     }
@@ -170,11 +207,17 @@ fn receiver(width: Frequency, serving: bool, rng: &mut Rng) -> Receiver {
         // A receiver at low gain, whose own tones stand over its noise.
         let (offset, power) = (
             Hz(rng.random_range(-7e6..7e6)),
-            Db(rng.random_range(-5.0..13.0)),
+            Db(rng.random_range(-5.0..14.0)),
         );
         receiver.spurs.push(Spur { offset, power });
         receiver.dc = Some(Db(rng.random_range(10.0..40.0)));
         receiver.dc_drift = Some(Db(rng.random_range(-20.0..5.0)));
+        // A carrier that leaks from a radio which is not quite in tune.
+        let (offset, power) = (
+            Hz(rng.random_range(-1e3..1e3)),
+            Db(rng.random_range(0.0..50.0)),
+        );
+        receiver.spurs.push(Spur { offset, power });
         receiver.converter = None;
     }
     if let Some(passband) = &mut receiver.passband

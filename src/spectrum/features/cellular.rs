@@ -3,12 +3,12 @@
 use std::f32::consts::TAU;
 
 use super::strength;
-use crate::radio::{Iq, Pci};
+use crate::radio::Iq;
 use crate::spectrum::dsp::{BLOCK, greatest, ratio, sum_by, vectorised};
 use crate::spectrum::lte::{self, Demodulator, FFT_LEN, Grid, Match, Observed, symbol_starts};
 use crate::spectrum::prefix::{Correlation, Symbol};
 
-pub const COUNT: usize = 23 + 1 + GRID_COUNT;
+pub const COUNT: usize = 22 + 1 + GRID_COUNT;
 const GRID_COUNT: usize = 10;
 
 /// LTE with the extended prefix, and NR at 30 kHz.
@@ -23,16 +23,19 @@ const NR_30: Symbol = Symbol {
 
 /// Noise passes this in about one window of 20. Below it the timing is a guess, and demodulating
 /// at that timing would show nothing.
-const WORTH_DEMODULATING: f32 = 7.0;
+const WORTH_DEMODULATING: f32 = 7.5;
 
-/// `ours` is the cell that was removed, if one was, and a sample at which its prefix starts.
+/// A cell whose pilots are strong enough to name has a prefix at least this significant.
+const WORTH_SEARCHING: f32 = 14.0;
+
+/// Returns the significance of the surest prefix.
 pub fn describe(
     signal: &[Iq],
     powers: &[f32],
-    ours: Option<(Pci, usize)>,
+
     demodulator: &mut Demodulator,
     out: &mut Vec<f32>,
-) {
+) -> f32 {
     let at_15 = Correlation::new(signal, powers, FFT_LEN);
     let at_30 = Correlation::new(signal, powers, FFT_LEN / 2);
     let [first, second] = at_15.peaks(lte::SYMBOL);
@@ -44,27 +47,26 @@ pub fn describe(
         at_30.peaks(NR_30)[0],
         at_30.burst(NR_30, 6),
     ];
+    let significance = greatest(peaks.map(|peak| peak.significance));
     out.extend(peaks.into_iter().flat_map(strength));
     out.extend([&at_15, &at_30].map(|correlation| correlation.repetition(FFT_LEN / 2 / BLOCK)));
     // The uplink lies half a subcarrier off the carrier, which shows if the radios are in tune.
     out.push(first.coefficient * (TAU * first.offset).cos());
 
-    // What is left of our own cell recurs at its timing, and is no second cell.
-    let period = lte::SYMBOL.period * BLOCK as f32;
-    let apart = |start: usize| {
-        let symbols = (start as f32 - first.start as f32) / period;
-        (symbols - symbols.round()).abs() * period
-    };
-    let echo = ours.filter(|&(_, start)| apart(start) < lte::PREFIX_LEN as f32);
     let demodulated = first.significance > WORTH_DEMODULATING;
-    out.extend([echo.is_some(), demodulated].map(f32::from));
+    out.push(f32::from(demodulated));
     if !demodulated {
-        return out.extend([0.0; 1 + GRID_COUNT]);
+        out.extend([0.0; 1 + GRID_COUNT]);
+        return significance;
     }
     demodulator.demodulate(signal, &symbol_starts(first), first.offset);
-    let score = Observed::new(&demodulator.grid).any_cell(echo.map(|(pci, _)| pci));
+    let score = match first.significance > WORTH_SEARCHING {
+        true => Observed::new(&demodulator.grid).any_cell(),
+        false => 0.0,
+    };
     out.push(score / Match::CERTAIN);
     out.extend(describe_grid(&demodulator.grid));
+    significance
 }
 
 /// Five traits of a symbol: each one's mean over the symbols by their power, and its greatest.

@@ -8,19 +8,23 @@ pub const COUNT: usize = 5 + 4 + 2 + LAGS.len() + 3;
 /// Blocks in one step of the envelope: 3.3 µs.
 const STEP: usize = 8;
 
+/// A level 3 dB over the quiet steps, which steady noise seldom reaches.
+const BURST: f32 = std::f32::consts::LN_2;
+
 /// In steps: within a short frame, a symbol of NR at 30 kHz and one of LTE, the two distances
 /// between LTE's pilots, and a slot.
 const LAGS: [usize; 7] = [1, 4, 11, 21, 64, 86, 150];
 
-/// `powers` are the signal's block powers.
-pub fn describe(signal: &[Iq], powers: &[f32], out: &mut Vec<f32>) {
+/// `powers` are the signal's block powers. Returns whether a burst stands out.
+pub fn describe(signal: &[Iq], powers: &[f32], out: &mut Vec<f32>) -> bool {
     // The outermost steps hold what the removal of spurs leaves.
     let powers = &powers[STEP..powers.len() - STEP];
     let signal = &signal[STEP * BLOCK..][..powers.len() * BLOCK];
     let steps = coarsen(powers, STEP);
     let overall = mean(&steps);
     let levels: Vec<f32> = steps.iter().map(|&step| level(step, overall)).collect();
-    out.extend(quantiles(&levels, [0.05, 0.25, 0.5, 0.9, 1.0]));
+    let spread @ [_, quiet, .., loudest] = quantiles(&levels, [0.05, 0.25, 0.5, 0.9, 1.0]);
+    out.extend(spread);
     let slow = quantiles(&coarsen(&steps, 10), [0.0, 0.25, 0.75, 1.0]);
     out.extend(slow.map(|power| level(power, overall)));
 
@@ -44,6 +48,7 @@ pub fn describe(signal: &[Iq], powers: &[f32], out: &mut Vec<f32>) {
     let variance = covariance(0);
     out.extend(LAGS.map(|lag| ratio(covariance(lag), variance)));
     out.extend(bursts(&coarsen(&levels, 2)));
+    loudest - quiet > BURST
 }
 
 /// The share of the time that is loud, the number of loud stretches, and the longest one's length.

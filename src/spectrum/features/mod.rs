@@ -10,9 +10,9 @@ mod tiles;
 mod wifi;
 
 use super::air::{Air, Blank};
-use super::dsp::{Transform, block_powers, level};
+use super::dsp::{block_powers, level};
 use super::lte::{self, Demodulator};
-use super::own::{self, Removed};
+use super::own;
 use super::prefix::{Correlation, Peak};
 use crate::radio::{Iq, Pci, Technology};
 
@@ -28,6 +28,9 @@ pub const FEATURE_COUNT: usize = 4
     + cellular::COUNT
     + wifi::COUNT;
 
+/// A cyclic prefix this significant names its signal without further help.
+const DECISIVE: f32 = 100.0;
+
 /// A model's input.
 pub type Features = [f32; FEATURE_COUNT];
 
@@ -35,8 +38,7 @@ pub type Features = [f32; FEATURE_COUNT];
 pub struct Extractor {
     air: Air,
     demodulator: Demodulator,
-    lags: Transform,
-    tiles: tiles::Spectrogram,
+
     wifi: wifi::Detector,
 }
 
@@ -48,8 +50,6 @@ impl Default for Extractor {
             wifi: wifi::Detector::new(&mut air),
             air,
             demodulator: Demodulator::new(),
-            lags: Transform::new(shape::LAGS),
-            tiles: tiles::Spectrogram::new(),
         }
     }
 }
@@ -58,32 +58,29 @@ impl Extractor {
     /// Describes a window; with `own`, everything in it but that cell.
     pub fn extract(&mut self, samples: &[Iq], own: Option<Technology>) -> Result<Features, Blank> {
         let spur = self.air.load(samples)?;
-        let pci = own.map(|Technology::Lte(pci)| pci);
-        let removed = pci.and_then(|pci| self.remove(pci));
+        let removed = own.and_then(|Technology::Lte(pci)| self.remove(pci));
         let left = removed.as_ref().map_or(1.0, |_| self.air.refresh());
 
         let mut all = Vec::with_capacity(FEATURE_COUNT);
         all.extend([own.is_some(), removed.is_some()].map(f32::from));
         all.extend([level(spur, left).max(0.0), level(left, 1.0)]);
-        all.extend(
-            removed
-                .as_ref()
-                .map_or(&[0.0; own::FEATURE_COUNT][..], |own| &own.features),
-        );
-        let ours = pci.zip(removed.map(|removed| removed.start));
+        all.extend(removed.as_deref().unwrap_or(&[0.0; own::FEATURE_COUNT]));
+
         let signal = &self.air.signal;
         let powers = block_powers(signal);
-        shape::describe(&self.air.bins, &mut self.lags, &mut all);
-        envelope::describe(signal, &powers, &mut all);
-        self.tiles.describe(signal, &mut all);
-        cellular::describe(signal, &powers, ours, &mut self.demodulator, &mut all);
-        self.wifi.describe(&mut self.air, &mut all);
+        shape::describe(&self.air.bins, &mut self.air.fourier, &mut all);
+        let bursty = envelope::describe(signal, &powers, &mut all);
+        tiles::describe(signal, &mut self.air.fourier, &mut all);
+        let cellular = cellular::describe(signal, &powers, &mut self.demodulator, &mut all);
+        // Under our own cell a frame need not show in the envelope.
+        let in_doubt = |wifi: f32| (bursty || removed.is_some()) && wifi.max(cellular) < DECISIVE;
+        self.wifi.describe(&mut self.air, in_doubt, &mut all);
         Ok(all
             .try_into()
             .expect("each part gives as many features as it declares"))
     }
 
-    fn remove(&mut self, pci: Pci) -> Option<Removed> {
+    fn remove(&mut self, pci: Pci) -> Option<Vec<f32>> {
         let signal = &mut self.air.signal;
         let correlation = Correlation::new(signal, &block_powers(signal), lte::FFT_LEN);
         own::remove(

@@ -1,15 +1,17 @@
 //! The shape of the spectrum, and what its fine structure says about repetition.
 
+use rustfft::FftDirection::Inverse;
+
 use crate::radio::{Iq, WINDOW_LEN};
 use crate::spectrum::dsp::{
-    Transform, coarsen, energy, greatest, level, mean, quantiles, ratio, sum_by, vectorised,
+    Fourier, coarsen, energy, greatest, level, mean, quantiles, ratio, sum_by, vectorised,
 };
 
 pub const COUNT: usize = 7 + 4 + 5 + RINGS.len() - 1 + 6;
 
 /// Bins summed before the autocorrelation, which then reaches lags of 125 µs.
 const FINE: usize = 4;
-pub const LAGS: usize = WINDOW_LEN / FINE;
+const LAGS: usize = WINDOW_LEN / FINE;
 
 /// Bands of 100 kHz.
 const BANDS: usize = 200;
@@ -19,7 +21,7 @@ const BANDS: usize = 200;
 const RINGS: [usize; 10] = [0, 1, 5, 22, 45, 68, 82, 90, 95, 100];
 
 /// `bins` is the centred spectrum.
-pub fn describe(bins: &[Iq], transform: &mut Transform, out: &mut Vec<f32>) {
+pub fn describe(bins: &[Iq], fourier: &mut Fourier, out: &mut Vec<f32>) {
     let mut fine = vec![0.0; LAGS];
     vectorised!(
         for (power, [a, b, c, d]) in fine.iter_mut().zip(bins.as_chunks::<FINE>().0) {
@@ -57,12 +59,12 @@ pub fn describe(bins: &[Iq], transform: &mut Transform, out: &mut Vec<f32>) {
         let below = &below[BANDS / 2 - ring[1]..BANDS / 2 - ring[0]];
         level(mean(below) + mean(&above[ring[0]..ring[1]]), 2.0 * overall)
     }));
-    out.extend(repetitions(&fine, &bands, transform));
+    out.extend(repetitions(&fine, &bands, fourier));
 }
 
 /// The autocorrelation's peaks, over its usual level: at Wi-Fi's lags, at those of NR and LTE, and
 /// at any other, where a foreign kind of OFDM shows. Then that usual level itself.
-fn repetitions(fine: &[f32], bands: &[f32], transform: &mut Transform) -> [f32; 6] {
+fn repetitions(fine: &[f32], bands: &[f32], fourier: &mut Fourier) -> [f32; 6] {
     const KNOWN: [usize; 4] = [64, 256, 667, 1333];
     const SHORTEST: usize = 12;
     // Without its smooth shape, the spectrum's transform has no peak around lag zero.
@@ -76,7 +78,7 @@ fn repetitions(fine: &[f32], bands: &[f32], transform: &mut Transform) -> [f32; 
         }
     }
     let expected = sum_by(bands, |band| band * band) * (LAGS / BANDS / FINE) as f32;
-    transform.inverse(&mut lags);
+    fourier.run(Inverse, LAGS, &mut lags);
     let lags = &mut lags[..LAGS / 2];
     let usual = energy(lags) / lags.len() as f32;
     let [a, b, c, d] = KNOWN.map(|lag| {

@@ -1,13 +1,13 @@
 //! Signs of Wi-Fi: the guard intervals of its symbols, and the preamble that opens each frame.
 
 use super::strength;
+use crate::radio::Iq;
 use crate::radio::wifi::{long_training, short_training};
-use crate::radio::{Iq, WINDOW_LEN};
 use crate::spectrum::air::Air;
 use crate::spectrum::dsp::{BLOCK, block_powers, greatest, mean, ratio, vectorised};
 use crate::spectrum::prefix::{Correlation, Symbol};
 
-pub const COUNT: usize = 3 * 7 + 2 + 5;
+pub const COUNT: usize = 3 * 7 + 2 + 6;
 
 /// Samples in each of the two training fields.
 const FIELD: usize = 160;
@@ -27,7 +27,6 @@ const fn symbol(fft_len: usize, guard: usize) -> Symbol {
 /// Matched filters for the training fields.
 pub struct Detector {
     responses: [Vec<Iq>; 2],
-    signal: Vec<Iq>,
 }
 
 impl Detector {
@@ -36,15 +35,16 @@ impl Detector {
         let long = &long_training().repeat(3)[3 * FFT_LEN - FIELD..];
         Self {
             responses: [&short, long].map(|field| air.matched_filter(field)),
-            signal: vec![Iq::ZERO; WINDOW_LEN],
         }
     }
 
-    pub fn describe(&mut self, air: &mut Air, out: &mut Vec<f32>) {
-        air.play(None, &mut self.signal);
-        let powers = block_powers(&self.signal);
-        let legacy = Correlation::new(&self.signal, &powers, FFT_LEN);
-        let ax = Correlation::new(&self.signal, &powers, AX_FFT_LEN);
+    /// The search for preambles costs as much as all the rest, and is made only if `in_doubt` says so.
+    /// It is told the significance of the surest guard interval.
+    pub fn describe(&self, air: &mut Air, in_doubt: impl FnOnce(f32) -> bool, out: &mut Vec<f32>) {
+        let signal = air.play(None);
+        let powers = block_powers(signal);
+        let legacy = Correlation::new(signal, &powers, FFT_LEN);
+        let ax = Correlation::new(signal, &powers, AX_FFT_LEN);
         let peaks = [
             legacy.peaks(symbol(FFT_LEN, 16))[0],
             legacy.burst(symbol(FFT_LEN, 16), 48),
@@ -56,16 +56,22 @@ impl Detector {
         ];
         out.extend(peaks.into_iter().flat_map(strength));
         out.extend([&legacy, &ax].map(|correlation| correlation.repetition(64)));
-        out.extend(self.preambles(air, &powers));
+        let searched = in_doubt(greatest(peaks.map(|peak| peak.significance)));
+        out.push(f32::from(searched));
+        out.extend(if searched {
+            self.preambles(air, &powers)
+        } else {
+            [0.0; 5]
+        });
     }
 
     /// Each field is matched alone, so that a carrier offset of 50 kHz costs only 2.4 dB.
-    fn preambles(&mut self, air: &mut Air, powers: &[f32]) -> [f32; 5] {
+    fn preambles(&self, air: &mut Air, powers: &[f32]) -> [f32; 5] {
         const SPAN: usize = FIELD / BLOCK;
-        let [short, long] = self.responses.each_ref().map(|response| {
-            air.play(Some(response), &mut self.signal);
-            block_powers(&self.signal)
-        });
+        let [short, long] = self
+            .responses
+            .each_ref()
+            .map(|response| block_powers(air.play(Some(response))));
         // A block of the filter's output gathers the echoes of 400 ns. The floor is 20 dB down.
         let floor = 0.01 * mean(powers);
         let mut local = vec![floor; powers.len() - 2 * SPAN];

@@ -2,14 +2,16 @@
 
 use std::f32::consts::TAU;
 
+use rustfft::FftDirection::{Forward, Inverse};
+
 use super::{FFT_LEN, PREFIX_LEN, SYMBOL, WINDOW_LEN};
 use crate::radio::Iq;
-use crate::spectrum::dsp::{BLOCK, Transform, vectorised};
+use crate::spectrum::dsp::{BLOCK, Fourier, vectorised};
 use crate::spectrum::prefix::Peak;
 
 /// Each FFT starts this many samples before its symbol's prefix ends, so that a timing error or an
 /// early echo does not bring the next symbol in.
-pub const EARLY: usize = 20;
+const EARLY: usize = 20;
 
 /// One row of [`FFT_LEN`] subcarriers per symbol, with the cell's centre in the middle.
 pub type Grid = [[Iq; FFT_LEN]];
@@ -26,7 +28,7 @@ pub fn symbol_starts(peak: Peak) -> Vec<usize> {
 
 /// An OFDM receiver and transmitter for LTE's subcarrier spacing.
 pub struct Demodulator {
-    transform: Transform,
+    fourier: Fourier,
     /// One symbol's worth of the rotation that undoes the carrier offset.
     rotation: Vec<Iq>,
     /// The symbols that were last demodulated.
@@ -36,7 +38,7 @@ pub struct Demodulator {
 impl Demodulator {
     pub fn new() -> Self {
         Self {
-            transform: Transform::new(FFT_LEN),
+            fourier: Fourier::new(),
             rotation: vec![Iq::ZERO; FFT_LEN],
             grid: Vec::new(),
         }
@@ -60,12 +62,14 @@ impl Demodulator {
             // The early samples are a copy of the symbol's end, and go there.
             row.rotate_left(EARLY);
         });
-        self.transform.forward(self.grid.as_flattened_mut());
+        self.fourier
+            .run(Forward, FFT_LEN, self.grid.as_flattened_mut());
     }
 
     /// Undoes [`Self::demodulate`] in place: each row becomes the samples from its start on.
     pub fn modulate(&mut self) {
-        self.transform.inverse(self.grid.as_flattened_mut());
+        self.fourier
+            .run(Inverse, FFT_LEN, self.grid.as_flattened_mut());
         vectorised!(for row in &mut self.grid {
             row.rotate_right(EARLY);
             for (sample, turn) in row.iter_mut().zip(&self.rotation) {

@@ -7,7 +7,7 @@ mod grid;
 mod search;
 mod signature;
 
-pub use grid::{Demodulator, EARLY, Grid, symbol_starts};
+pub use grid::{Demodulator, Grid, symbol_starts};
 pub use search::{Match, Observed, prepare};
 
 use super::dsp::BLOCK;
@@ -44,4 +44,72 @@ pub const fn column(subcarrier: usize) -> usize {
     let half = 3 * PILOTS;
     // The centre subcarrier is empty, and not counted.
     FFT_LEN / 2 - half + subcarrier + (subcarrier >= half) as usize
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+    use crate::radio::{self, Pci};
+    use crate::spectrum::air::Air;
+    use crate::spectrum::dsp::block_powers;
+    use crate::spectrum::prefix::Correlation;
+    use crate::synth::channel::Channel;
+    use crate::synth::lte::{Bandwidth, Downlink};
+    use crate::synth::{Hz, Rng, nr};
+
+    /// The signatures of a window's symbols, and the part of the carrier offset that the prefix shows.
+    fn observe(samples: &[radio::Iq]) -> (Observed, f32) {
+        let (mut air, mut demodulator) = (Air::new(), Demodulator::new());
+        air.load(samples).expect("it holds a signal");
+        let correlation = Correlation::new(&air.signal, &block_powers(&air.signal), FFT_LEN);
+        let [timing, _] = correlation.peaks(SYMBOL);
+        demodulator.demodulate(&air.signal, &symbol_starts(timing), timing.offset);
+        (Observed::new(&demodulator.grid), timing.offset)
+    }
+
+    #[test]
+    fn a_cell_of_any_width_gives_its_identity_timing_and_carrier() {
+        let rng = &mut Rng::seed_from_u64(1);
+        for bandwidth in Bandwidth::ALL.repeat(4) {
+            let (pci, symbol) = (Pci(rng.random_range(0..504)), rng.random_range(0..FRAME));
+            let mut cell = Downlink::new(pci, bandwidth.width()).expect("both are LTE's");
+            cell.load = rng.random();
+            // Half-way through the symbol, so that the next is the first whole one.
+            let start = Duration::from_secs_f64((symbol as f64 + 0.5) / 14e3);
+            let mut samples = cell.generate(start, radio::WINDOW_LEN, rng);
+            let carrier_offset = Hz(rng.random_range(-65e3..65e3));
+            Channel {
+                carrier_offset,
+                ..Channel::default()
+            }
+            .apply(&mut samples);
+
+            let (observed, fraction) = observe(&samples);
+            let found = observed.find(pci).expect("the cell is there");
+            assert_eq!((found.first, found.port), ((symbol + 1) % FRAME, 0));
+            let hz = (found.offset as f64 + f64::from(fraction)) * 15e3;
+            assert!((hz - carrier_offset.0).abs() < 500.0, "{hz} {cell:?}");
+            assert!(observed.any_cell() > Match::CREDIBLE, "{cell:?}");
+            assert!(observed.find(Pci((pci.0 + 6) % 504)).is_none());
+        }
+    }
+
+    #[test]
+    fn nr_with_the_same_symbols_is_no_lte_cell() {
+        let mut cell = nr::Downlink::new(Pci(7));
+        (cell.layout.spacing, cell.layout.prbs) = (nr::Spacing::Khz15, 106);
+        (cell.layout.tdd, cell.load) = (None, 1.0);
+        let samples = cell.generate(
+            Duration::ZERO,
+            radio::WINDOW_LEN,
+            &mut Rng::seed_from_u64(1),
+        );
+        let (observed, _) = observe(&samples);
+        assert!(observed.any_cell() < Match::CREDIBLE);
+        assert!(observed.find(Pci(7)).is_none() && observed.find(Pci(504)).is_none());
+    }
 }

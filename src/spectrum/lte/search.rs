@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::signature::{self, CATALOGUE, Catalogue, PCIS, Signature};
+use super::signature::{self, CATALOGUE, Catalogue, PCIS, PIECES, Signature};
 use super::{FRAME, Grid, PILOT_SYMBOLS, SLOT};
 use crate::radio::Pci;
 use crate::radio::lte::crs_shift;
@@ -13,6 +13,9 @@ const MAX_OFFSET: isize = 4;
 
 /// Columns at which the lowest pilot may lie: six shifts, and the offset either way.
 const GUESSES: usize = 6 + 2 * MAX_OFFSET as usize;
+
+/// The score in one symbol that makes a guess worth trying on the others.
+const PROMISING: f32 = 3.0;
 
 /// Builds the tables that searches use, so that the first search does not have to.
 pub fn prepare() {
@@ -42,23 +45,33 @@ impl Match {
 
 /// A grid's signatures, by row and by where the pilots might lie.
 pub struct Observed {
-    rows: Vec<[Signature; GUESSES]>,
+    rows: Vec<Option<[Signature; GUESSES]>>,
     catalogue: &'static Catalogue,
-    bits: [u32; 3],
+    /// For each width, the bits in a signature and one over their root.
+    widths: [(f32, f32); 3],
 }
 
 impl Observed {
+    /// For a cell at any place in its frame.
     pub fn new(grid: &Grid) -> Self {
-        let read = |row| signature::read(row, -MAX_OFFSET);
+        Self::of_rows(grid, |_| true)
+    }
+
+    /// For a cell whose pilots can lie only in the rows that are `wanted`.
+    pub fn of_rows(grid: &Grid, wanted: impl Fn(usize) -> bool) -> Self {
+        let read = |(index, row)| wanted(index).then(|| signature::read(row, -MAX_OFFSET));
         Self {
-            rows: grid.iter().map(read).collect(),
+            rows: grid.iter().enumerate().map(read).collect(),
             catalogue: &CATALOGUE,
-            bits: Signature::bits(),
+            widths: Signature::bits().map(|bits| (bits as f32, (bits as f32).sqrt().recip())),
         }
     }
 
     /// The best of all guesses with this identity, if it is credible.
     pub fn find(&self, pci: Pci) -> Option<Match> {
+        if pci.0 >= PCIS {
+            return None;
+        }
         let mut best = Match {
             pci,
             port: 0,
@@ -66,56 +79,90 @@ impl Observed {
             offset: 0,
             score: 0.0,
         };
-        if pci.0 >= PCIS {
-            return None;
-        }
-        vectorised!(for port in 0..2 {
+        vectorised!({
             for first in 0..FRAME {
-                for offset in -MAX_OFFSET..=MAX_OFFSET {
-                    let guess = Match {
-                        port,
-                        first,
-                        offset,
-                        ..best
-                    };
-                    let score = self.score(guess);
-                    if score > best.score {
-                        best = Match { score, ..guess };
-                    }
-                }
+                self.improve(&mut best, 0, first);
             }
+            // Port 1 sends the same values three subcarriers on, so it has shown its timing by now.
+            let first = best.first;
+            self.improve(&mut best, 1, first);
         });
         (best.score >= Match::CREDIBLE).then_some(best)
     }
 
-    /// The best score, up to [`Match::CERTAIN`], of any cell but `except`.
+    #[inline(always)]
+    fn improve(&self, best: &mut Match, port: usize, first: usize) {
+        for offset in -MAX_OFFSET..=MAX_OFFSET {
+            let guess = Match {
+                port,
+                first,
+                offset,
+                ..*best
+            };
+            let score = self.score(guess);
+            if score > best.score {
+                *best = Match { score, ..guess };
+            }
+        }
+    }
+
+    /// The best score, up to [`Match::CERTAIN`], of any cell.
     ///
     /// There are 635,040 guesses. Only those are scored for which some eight steps in a row are
     /// right, which holds for a cell whose pilots are about as strong as all else on them.
-    pub fn any_cell(&self, except: Option<Pci>) -> f32 {
+    pub fn any_cell(&self) -> f32 {
         let mut best = 0f32;
-        vectorised!(for (row, signatures) in self.rows.iter().enumerate() {
-            for (lowest, signature) in (-MAX_OFFSET..).zip(signatures) {
-                for number in self.catalogue.alike(signature) {
-                    let (pci, slot, symbol) = Catalogue::origin(number);
-                    let offset = lowest - crs_shift(pci, 0, slot, symbol) as isize;
-                    if offset.abs() <= MAX_OFFSET && Some(pci) != except {
-                        let first = (FRAME + slot * SLOT + symbol - row) % FRAME;
-                        best = best.max(self.score(Match {
-                            pci,
-                            port: 0,
-                            first,
-                            offset,
-                            score: 0.0,
-                        }));
-                    }
+        for (row, signatures) in self.rows.iter().enumerate() {
+            let Some(signatures) = signatures else {
+                continue;
+            };
+            vectorised!(for (guess, number) in self.promising(signatures) {
+                let (pci, slot, symbol) = Catalogue::origin(number);
+                let offset = guess as isize - MAX_OFFSET - crs_shift(pci, 0, slot, symbol) as isize;
+                if offset.abs() <= MAX_OFFSET {
+                    let first = (FRAME + slot * SLOT + symbol - row) % FRAME;
+                    best = best.max(self.score(Match {
+                        pci,
+                        port: 0,
+                        first,
+                        offset,
+                        score: 0.0,
+                    }));
                 }
-            }
+            });
             if best >= Match::CERTAIN {
-                break;
+                return Match::CERTAIN;
             }
-        });
-        best.min(Match::CERTAIN)
+        }
+        best
+    }
+
+    /// Which of one symbol's signatures resemble which of the catalogue's.
+    ///
+    /// The time goes into cache misses. Each pass keeps its items without a branch, so that those
+    /// misses overlap.
+    #[inline(always)]
+    fn promising(&self, signatures: &[Signature; GUESSES]) -> Vec<(usize, usize)> {
+        let (mut pairs, mut known) = ([(0, 0); GUESSES * PIECES], 0);
+        for (guess, signature) in (0u16..).zip(signatures) {
+            for place in 0..PIECES {
+                let number = self.catalogue.with_piece(signature, place);
+                pairs[known] = (guess, number);
+                known += usize::from(number != Catalogue::NONE);
+            }
+        }
+        let mut kept = 0;
+        for index in 0..known {
+            let (guess, number) = pairs[index];
+            let sent = self.catalogue.signature(number.into());
+            let score = self.agreement(sent.differences(&signatures[usize::from(guess)]), 1);
+            pairs[kept] = (guess, number);
+            kept += usize::from(score > PROMISING);
+        }
+        pairs[..kept]
+            .iter()
+            .map(|&(guess, number)| (guess.into(), number.into()))
+            .collect()
     }
 
     #[inline(always)]
@@ -124,7 +171,7 @@ impl Observed {
         for symbol in PILOT_SYMBOLS {
             let lowest = crs_shift(guess.pci, guess.port, 0, symbol) as isize + guess.offset;
             let mut row = (FRAME + symbol - guess.first) % SLOT;
-            while let Some(signatures) = self.rows.get(row) {
+            while let Some(Some(signatures)) = self.rows.get(row) {
                 let sent =
                     self.catalogue
                         .sent(guess.pci, (guess.first + row) % FRAME / SLOT, symbol);
@@ -136,11 +183,16 @@ impl Observed {
                 row += SLOT;
             }
         }
+        self.agreement(wrong, symbols)
+    }
+
+    /// The score, over the best of the widths, of so many wrong bits in so many symbols.
+    #[inline(always)]
+    fn agreement(&self, wrong: [u32; 3], symbols: u32) -> f32 {
         let mut best = 0f32;
-        for (wrong, bits) in wrong.into_iter().zip(self.bits) {
-            let bits = (bits * symbols) as f32;
-            best = best.max((bits - 2.0 * wrong as f32) / bits.sqrt());
+        for (wrong, (bits, weight)) in wrong.into_iter().zip(self.widths) {
+            best = best.max((bits * symbols as f32 - 2.0 * wrong as f32) * weight);
         }
-        best
+        best / (symbols as f32).sqrt()
     }
 }

@@ -47,18 +47,18 @@ const fn mask(width: usize) -> Signature {
 }
 
 impl Signature {
+    #[inline(always)]
     fn from_pieces(piece: impl Fn(usize) -> u16) -> Self {
-        let word = |word| {
-            (0..4).fold(0, |bits, i| {
-                bits | u64::from(piece(4 * word + i)) << (16 * i)
-            })
-        };
-        Self(array::from_fn(word))
+        let mut words = [0; PIECES / 4];
+        for index in 0..PIECES {
+            words[index / 4] |= u64::from(piece(index)) << (16 * (index % 4));
+        }
+        Self(words)
     }
 
     /// Eight steps that follow each other.
     #[inline(always)]
-    pub fn piece(&self, index: usize) -> usize {
+    fn piece(&self, index: usize) -> usize {
         usize::from((self.0[index / 4] >> (16 * (index % 4))) as u16)
     }
 
@@ -130,6 +130,9 @@ pub struct Catalogue {
 pub static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(Catalogue::new);
 
 impl Catalogue {
+    /// The number of no signature.
+    pub const NONE: u16 = u16::MAX;
+
     fn new() -> Self {
         let signature = |number: usize| {
             let (pci, slot, symbol) = Self::origin(number);
@@ -142,7 +145,7 @@ impl Catalogue {
             })
         };
         let signatures: Vec<_> = (0..usize::from(PCIS) * PER_FRAME).map(signature).collect();
-        let mut by_piece = vec![[u16::MAX; 1 << 16]; PIECES];
+        let mut by_piece = vec![[Self::NONE; 1 << 16]; PIECES];
         for (place, numbers) in by_piece.iter_mut().enumerate() {
             for (number, signature) in (0..).zip(&signatures) {
                 numbers[signature.piece(place)] = number;
@@ -167,15 +170,15 @@ impl Catalogue {
         &self.signatures[usize::from(pci.0) * PER_FRAME + 2 * slot + usize::from(symbol != 0)]
     }
 
-    /// The numbers of signatures that share a piece with this one.
+    /// The signature with this number.
     #[inline(always)]
-    pub fn alike(&self, signature: &Signature) -> impl Iterator<Item = usize> + use<> {
-        // Packed without a branch, because which pieces are known cannot be predicted.
-        let (mut numbers, mut count) = ([0; PIECES], 0);
-        for (place, by_piece) in self.by_piece.iter().enumerate() {
-            numbers[count] = by_piece[signature.piece(place)];
-            count += usize::from(numbers[count] != u16::MAX);
-        }
-        numbers.into_iter().take(count).map(usize::from)
+    pub fn signature(&self, number: usize) -> &Signature {
+        &self.signatures[number]
+    }
+
+    /// The number of a signature that shares the piece at `place` with this one, or [`Self::NONE`].
+    #[inline(always)]
+    pub fn with_piece(&self, signature: &Signature, place: usize) -> u16 {
+        self.by_piece[place][signature.piece(place)]
     }
 }

@@ -70,17 +70,12 @@ fn runs(symbols: &[Symbol], together: fn(&Symbol, &Symbol) -> bool) -> Vec<Range
 
 /// Replaces the signal by `bodies`, each symbol's samples without our cell.
 ///
-/// What was taken from a symbol's end is taken from its prefix too. The samples around each
-/// boundary between symbols, and the symbols that the window cuts, become zero.
+/// The symbols that the window cuts become zero, and so do our prefixes: any prefix that is found
+/// afterwards is someone else's.
 pub fn rebuild(signal: &mut [Iq], bodies: &Grid, lock: &Lock) {
-    let (unturn, mut done) = (lock.unturn(), 0);
+    let mut done = 0;
     for (symbol, body) in lock.symbols.iter().zip(bodies) {
-        let prefix = symbol.clean_prefix();
-        signal[done..prefix.start].fill(Iq::ZERO);
-        for n in prefix {
-            let taken = signal[n + FFT_LEN] - body[n + FFT_LEN - symbol.start];
-            signal[n] -= taken * unturn;
-        }
+        signal[done..symbol.start].fill(Iq::ZERO);
         done = symbol.start + FFT_LEN;
         signal[symbol.start..done].copy_from_slice(body);
     }

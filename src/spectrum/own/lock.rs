@@ -8,8 +8,8 @@ use crate::radio::{Iq, Pci};
 use crate::spectrum::air::RINGING;
 use crate::spectrum::dsp::ratio;
 use crate::spectrum::lte::{
-    Demodulator, EARLY, FFT_LEN, FRAME, Grid, Match, Observed, PILOT_SYMBOLS, PILOTS, PREFIX_LEN,
-    SLOT, WINDOW_LEN, column, symbol_starts,
+    Demodulator, FFT_LEN, FRAME, Grid, Match, Observed, PILOT_SYMBOLS, PILOTS, PREFIX_LEN, SLOT,
+    WINDOW_LEN, column, symbol_starts,
 };
 use crate::spectrum::prefix::Peak;
 
@@ -35,10 +35,15 @@ impl Symbol {
         self.start.saturating_sub(CLEAN).max(RINGING)..self.start
     }
 
+    /// Whether antenna ports 0 and 1 send pilots in it.
+    pub fn has_pilots(self) -> bool {
+        PILOT_SYMBOLS.contains(&(self.index % SLOT))
+    }
+
     /// The columns and values of one port's pilots in a cell of `blocks`, if this symbol has any.
     pub fn pilots(self, pci: Pci, port: usize, blocks: usize) -> Option<Vec<(usize, Iq)>> {
         let (slot, symbol) = (self.index / SLOT, self.index % SLOT);
-        PILOT_SYMBOLS.contains(&symbol).then(|| {
+        self.has_pilots().then(|| {
             let (values, shift) = (crs(pci, slot, symbol), crs_shift(pci, port, slot, symbol));
             let pilot = |m| (column(6 * m + shift), values[m + (CRS_LEN - PILOTS) / 2]);
             (PILOTS / 2 - blocks..PILOTS / 2 + blocks)
@@ -102,11 +107,6 @@ impl Lock {
     /// Where each symbol's FFT starts.
     pub fn starts(&self) -> Vec<usize> {
         self.symbols.iter().map(|symbol| symbol.start).collect()
-    }
-
-    /// A sample at which a prefix starts.
-    pub fn prefix_start(&self) -> usize {
-        self.symbols[1].start + EARLY - PREFIX_LEN
     }
 
     /// What turns a sample back to the phase of its copy in the prefix.
