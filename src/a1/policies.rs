@@ -1,6 +1,7 @@
-//! The policies that the operator has sent, and which of them is in force.
+//! The policies that the operator has sent, and the one that they add up to.
 //!
-//! The most recently written one is, laid over the configured policy.
+//! They are laid over the configured policy in the order of writing. So the latest has the last
+//! word, and a policy that gives only a ranking drops no safeguard of another.
 
 use serde::Serialize;
 use tokio::sync::watch;
@@ -27,6 +28,8 @@ pub enum A1Error {
     BadId,
     #[error("{0}")]
     BadBody(String),
+    #[error("policy {id:?} no longer fits what lies beneath it ({why}): replace or delete it")]
+    Misfit { id: String, why: String },
     #[error("there are {MAX_POLICIES} policies already; delete one first")]
     TooMany,
     #[error(transparent)]
@@ -80,9 +83,7 @@ impl Policies {
             configured,
             in_force,
         };
-        if !policies.stored.is_empty() {
-            policies.enforce();
-        }
+        policies.enforce();
         Ok(policies)
     }
 
@@ -106,16 +107,20 @@ impl Policies {
 
     /// Whether a policy is in force, and if not, why.
     pub fn status(&self, id: &str) -> Result<Status, A1Error> {
+        self.get(id)?;
         let not_enforced = |enforce_reason, detail| Status::NotEnforced {
             enforce_reason,
             detail,
         };
-        Ok(match (self.read(self.get(id)?), self.stored.last()) {
-            (Err(error), _) => not_enforced("STATEMENT_NOT_APPLICABLE", error.to_string()),
-            (_, Some(newest)) if newest.id != id => not_enforced(
-                "OTHER_REASON",
-                format!("policy {:?} is more recent", newest.id),
-            ),
+        Ok(match (self.add_up(&self.stored), self.stored.last()) {
+            (Err(misfit), _) => not_enforced("STATEMENT_NOT_APPLICABLE", misfit.to_string()),
+            (_, Some(latest)) if latest.id != id => {
+                let detail = format!(
+                    "policy {:?} overrides its ranking; fields that no later policy gives still hold",
+                    latest.id
+                );
+                not_enforced("OTHER_REASON", detail)
+            }
             _ => Status::Enforced,
         })
     }
@@ -125,7 +130,13 @@ impl Policies {
         if id.is_empty() || id.len() > MAX_ID_BYTES || id.contains(char::is_control) {
             return Err(A1Error::BadId);
         }
-        self.read(body)?;
+        let others: Vec<_> = self
+            .stored
+            .iter()
+            .filter(|other| other.id != id)
+            .cloned()
+            .collect();
+        lay(&self.add_up(&others)?, body).map_err(A1Error::BadBody)?;
         let put = if self.get(id).is_ok() {
             Put::Replaced
         } else {
@@ -139,13 +150,12 @@ impl Policies {
             body: body.to_owned(),
         };
         self.store.put_policy(SPECTRUM_TYPE, &policy)?;
-        self.stored.retain(|other| other.id != id);
-        self.stored.push(policy);
+        self.stored = [others, vec![policy]].concat();
         self.enforce();
         Ok(put)
     }
 
-    /// Removes a policy. The one before it, or else the configured one, comes into force.
+    /// Removes a policy, and with it all that it had set.
     pub fn delete(&mut self, id: &str) -> Result<(), A1Error> {
         self.get(id)?;
         self.store.delete_policy(SPECTRUM_TYPE, id)?;
@@ -154,45 +164,42 @@ impl Policies {
         Ok(())
     }
 
-    fn read(&self, body: &str) -> Result<Policy, A1Error> {
-        let bad = |error: &dyn std::fmt::Display| A1Error::BadBody(error.to_string());
-        let object: serde_json::Map<_, _> = serde_json::from_str(body)
-            .map_err(|error| bad(&format!("the body is not a JSON object: {error}")))?;
-        let body: SpectrumPolicy =
-            serde_path_to_error::deserialize(object).map_err(|error| bad(&error))?;
-        if body.ranking.is_none() {
-            return Err(bad(
-                &r#"ranking is missing; the smallest policy is {"ranking": ["clear", "wifi", "lte"]}"#,
-            ));
-        }
-        self.configured.with(&body).map_err(|error| bad(&error))
+    fn add_up(&self, policies: &[StoredPolicy]) -> Result<Policy, A1Error> {
+        policies.iter().try_fold(
+            self.configured.clone(),
+            |beneath, StoredPolicy { id, body }| {
+                lay(&beneath, body).map_err(|why| A1Error::Misfit {
+                    id: id.clone(),
+                    why,
+                })
+            },
+        )
     }
 
     fn enforce(&self) {
-        let policy = match self
-            .stored
-            .last()
-            .map(|newest| (&newest.id, self.read(&newest.body)))
-        {
-            None => {
-                info!("The configured policy is in force.");
-                self.configured.clone()
-            }
-            Some((id, Ok(policy))) => {
-                info!(policy = id, "An A1 policy is in force.");
-                policy
-            }
-            // The configuration has changed beneath it. What the operator wants is anyone's guess.
-            Some((id, Err(why))) => {
-                error!(
-                    policy = id,
-                    "An A1 policy does not fit the configuration: {why}. Dry run until it is replaced or deleted."
-                );
-                self.configured.clone().into_dry_run()
-            }
-        };
+        // What lay beneath a policy has changed, so what the operator wants is anyone's guess.
+        let policy = self.add_up(&self.stored).unwrap_or_else(|misfit| {
+            error!("Dry run, because {misfit}.");
+            self.configured.clone().into_dry_run()
+        });
+        info!(a1_policies = ?self.ids(), "The policy in force: {policy}.");
         self.in_force.send_replace(policy);
     }
+}
+
+/// The policy that the JSON text `body` makes of the one `beneath`.
+fn lay(beneath: &Policy, body: &str) -> Result<Policy, String> {
+    let object: serde_json::Map<_, _> = serde_json::from_str(body)
+        .map_err(|error| format!("the body is not a JSON object: {error}"))?;
+    let body: SpectrumPolicy =
+        serde_path_to_error::deserialize(object).map_err(|error| error.to_string())?;
+    if body.ranking.is_none() {
+        return Err(
+            r#"ranking is missing; the smallest policy is {"ranking": ["clear", "wifi", "lte"]}"#
+                .into(),
+        );
+    }
+    beneath.with(&body).map_err(|problems| problems.to_string())
 }
 
 #[cfg(test)]
@@ -218,6 +225,31 @@ mod tests {
         );
         policies.delete("a")?;
         assert_eq!(*in_force.borrow(), Policy::default());
+        Ok(())
+    }
+
+    #[test]
+    fn a_second_policy_keeps_the_safeguards_of_the_first() -> Outcome {
+        let mut policies = Policies::new(Store::in_memory()?, Policy::default())?;
+        policies.put(
+            "site",
+            r#"{"ranking": ["lte"], "dry_run": true, "allowed_channels_mhz": [5200]}"#,
+        )?;
+        policies.put("b", r#"{"ranking": ["wifi"]}"#)?;
+        assert_eq!(
+            policies.in_force().borrow().to_string(),
+            "ranking wifi; channels [5200 MHz]; dry run"
+        );
+        assert!(
+            policies
+                .put("b", r#"{"ranking": ["wifi"], "dry_run": false}"#)
+                .is_err()
+        );
+        policies.put("site", r#"{"ranking": ["lte"], "dry_run": false}"#)?;
+        assert_eq!(
+            policies.in_force().borrow().to_string(),
+            "ranking lte; no channels listed"
+        );
         Ok(())
     }
 

@@ -2,17 +2,17 @@
 
 use std::path::PathBuf;
 
-use anyhow::Context;
 use serde::Deserialize;
 use tokio::time::Instant;
 use tracing::info;
 
 use super::runtime;
-use super::settings::{Flags, refuse};
+use super::settings::{Flags, Shorthand, unless};
 use crate::agent::sim::{Scenario, Simulator};
 use crate::agent::{Agent, serve};
 use crate::e2::transport::Endpoint;
 use crate::e2::{NodeId, Plmn};
+use crate::radio::Problems;
 use crate::xapp::E2Config;
 
 /// Run an E2 node with a simulated DU behind it
@@ -43,7 +43,7 @@ pub struct Scene {
 }
 
 /// The `[agent]` section.
-#[derive(Clone, Deserialize)]
+#[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct AgentConfig {
     connect: Endpoint,
@@ -67,19 +67,18 @@ impl Default for AgentConfig {
 }
 
 impl AgentConfig {
-    pub fn scenario(&self) -> anyhow::Result<Scenario> {
-        Scenario::load(&self.scenario)
-            .with_context(|| format!("cannot use the scenario {}", self.scenario.display()))
-    }
-
-    pub fn agent(&self, scenario: Scenario) -> anyhow::Result<Agent<Simulator>> {
-        let id = NodeId::enb(self.plmn, self.enb_id).context("agent.enb_id")?;
-        Agent::new(id, Simulator::new(scenario, self.seed)?).context("E2 cannot describe this node")
+    /// The scenario, and an agent that plays it.
+    pub fn build(&self, problems: &mut Problems) -> Option<(Scenario, Agent<Simulator>)> {
+        let id = problems.check("agent.enb_id", NodeId::enb(self.plmn, self.enb_id));
+        let key = format!("scenario {}", self.scenario.display());
+        let scenario = problems.check(&key, Scenario::load(&self.scenario))?;
+        let simulator = problems.check(&key, Simulator::new(scenario.clone(), self.seed))?;
+        Some((scenario, problems.check(&key, Agent::new(id?, simulator))?))
     }
 }
 
 impl Scene {
-    pub fn shorthands(self) -> Vec<super::settings::Shorthand<'static>> {
+    pub fn shorthands(self) -> Vec<Shorthand<'static>> {
         vec![
             ("--scenario", "agent.scenario", self.scenario),
             ("--seed", "agent.seed", self.seed),
@@ -90,10 +89,10 @@ impl Scene {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let mut shorthands = args.scene.shorthands();
     shorthands.push(("--connect", "agent.connect", args.connect));
-    let (settings, problems) = args.flags.load(&[], &shorthands)?;
-    refuse(&problems)?;
+    let (settings, mut problems) = args.flags.load(&[], &shorthands)?;
     let config = settings.agent;
-    let mut agent = config.agent(config.scenario()?)?;
+    let built = config.build(&mut problems);
+    let (_, mut agent) = unless(problems, built)?;
     info!(scenario = %config.scenario.display(), "The simulated DU is on the air.");
     runtime::until_signalled(async |stop| {
         Ok(serve(&mut agent, &config.connect, Instant::now(), &stop).await?)

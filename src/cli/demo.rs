@@ -9,15 +9,15 @@ use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
 use super::agent::Scene;
-use super::settings::Flags;
-use super::{run, runtime};
+use super::settings::{Flags, unless};
+use super::{logging, run, runtime};
 use crate::agent::sim::{Emitter, Scenario, Simulator, Source};
 use crate::agent::{Agent, serve};
 use crate::control::{Handover, Notice};
-use crate::radio::Time;
+use crate::radio::{Time, WINDOW};
 use crate::spectrum::Model;
 use crate::store::Store;
-use crate::xapp::{Config, Rehearsal, Xapp};
+use crate::xapp::{Checked, Config, Rehearsal, Xapp};
 
 /// Any free port will do, and the story takes the place of the log.
 const DEFAULTS: [(&str, &str); 4] = [
@@ -44,15 +44,19 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let (settings, problems) = args.flags.load(&DEFAULTS, &args.scene.shorthands())?;
-    let simulated = settings.agent.clone();
-    let scenario = simulated.scenario()?;
-    let (config, model) = runtime::block_on(run::configure(settings, problems, &scenario.policy))?;
-    let agent = simulated.agent(scenario.clone())?;
+    let (settings, mut problems) = args.flags.load(&DEFAULTS, &args.scene.shorthands())?;
+    let built = settings.agent.build(&mut problems);
+    let beneath = built
+        .as_ref()
+        .map(|(scenario, _)| scenario.policy.clone())
+        .unwrap_or_default();
+    let configured =
+        runtime::block_on(async { Ok(run::configure(settings, &beneath, &mut problems).await) })?;
+    let ((scenario, agent), (checked, model)) = unless(problems, built.zip(configured))?;
     if args.json {
-        rehearse(config, model, agent, Time(scenario.duration))
+        rehearse(checked.config, model, agent, Time(scenario.duration))
     } else {
-        runtime::until_signalled(async |stop| perform(config, model, agent, &scenario, stop).await)
+        runtime::until_signalled(async |stop| perform(checked, model, agent, &scenario, stop).await)
     }
 }
 
@@ -63,29 +67,30 @@ fn rehearse(
     end: Time,
 ) -> anyhow::Result<()> {
     let mut rehearsal = Rehearsal::new(config, model, agent);
-    rehearsal.run_until(end);
-    for (Time(at), notice) in rehearsal.notices() {
-        let at_s = at.as_secs_f64();
-        if notice.is_warning() {
-            tracing::warn!(at_s, "{notice}");
-        } else {
-            tracing::info!(at_s, "{notice}");
+    // In short steps, so that the xApp's story and the agent's log stay in order.
+    let (mut now, mut told) = (Time::ZERO, 0);
+    while now < end {
+        now = end.min(now + WINDOW);
+        rehearsal.run_until(now);
+        for (at, notice) in &rehearsal.notices()[told..] {
+            logging::notice(notice, None, Some(*at));
         }
+        told = rehearsal.notices().len();
     }
     let row = |Handover {
                    ordered, from, to, ..
                }| {
-        json!({"at_s": ordered.0.as_secs_f64(), "from_mhz": from, "to_mhz": to.channel, "coexistence": to.coexistence})
+        json!({"at_s": ordered.seconds(), "from_mhz": from, "to_mhz": to.channel, "coexistence": to.coexistence})
     };
     let result = json!({
         "handovers": rehearsal.handovers().map(row).collect::<Vec<_>>(),
-        "interfered_s": rehearsal.backend().interfered(end).as_secs_f64(),
+        "interfered_s": Time(rehearsal.backend().interfered(end)).seconds(),
     });
     Ok(writeln!(stdout(), "{result}")?)
 }
 
 async fn perform(
-    config: Config,
+    config: Checked,
     model: Model,
     mut agent: Agent<Simulator>,
     scenario: &Scenario,

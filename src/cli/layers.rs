@@ -7,6 +7,9 @@ use config::{Config, ConfigError, FileFormat, Source, Value, ValueKind};
 use serde::de::DeserializeOwned;
 
 use crate::formats::file;
+use crate::radio::Problems;
+
+const MAX_KEY_BYTES: usize = 100;
 
 /// The settings that hold a list. Outside a file, its items are separated by commas.
 const LISTS: [&str; 3] = ["e2.allow", "policy.ranking", "policy.allowed_channels_mhz"];
@@ -75,18 +78,15 @@ impl Layers {
 
     /// Reads a `T`, all of whose fields have defaults, from the settings that are right, and
     /// lists those that are wrong. Serde stops at its first error, so each is first tried alone.
-    pub fn read<T: DeserializeOwned>(mut self) -> Result<(T, Vec<String>), ConfigError> {
-        let mut problems = Vec::new();
+    pub fn read<T: DeserializeOwned>(mut self) -> Result<(T, Problems), ConfigError> {
+        let mut problems = Problems::default();
         self.0.retain(|setting| {
             let Setting { key, origin, .. } = setting;
-            let alone = merge::<T>(std::slice::from_ref(setting));
-            alone
-                .inspect_err(|error| {
-                    problems.push(format!("{key} (from {origin}): {}", cause(error)))
-                })
-                .is_ok()
+            problems
+                .check(&format!("{key} (from {origin})"), alone::<T>(setting))
+                .is_some()
         });
-        problems.sort();
+        problems.0.sort();
         Ok((merge(&self.0)?, problems))
     }
 
@@ -97,6 +97,8 @@ impl Layers {
                     .into_iter()
                     .for_each(|(name, value)| self.tree(format!("{key}.{name}"), value, origin));
             }
+            // As text, 2.0 passes for a whole number, and 2.6 is not rounded to one.
+            ValueKind::Float(number) => self.text(&key, &number.to_string(), origin),
             _ => self.0.push(Setting {
                 key,
                 value,
@@ -104,6 +106,20 @@ impl Layers {
             }),
         }
     }
+}
+
+fn alone<T: DeserializeOwned>(setting: &Setting) -> Result<T, String> {
+    // The library would read anything else as a path expression, with indices.
+    let plain = |word: &str| {
+        !word.is_empty()
+            && word
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
+    };
+    if !setting.key.split('.').all(plain) || setting.key.len() > MAX_KEY_BYTES {
+        return Err("unknown key".into());
+    }
+    merge(std::slice::from_ref(setting)).map_err(|error| cause(&error))
 }
 
 fn merge<T: DeserializeOwned>(settings: &[Setting]) -> Result<T, ConfigError> {

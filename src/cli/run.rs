@@ -1,17 +1,15 @@
 //! `charm run`: the xApp.
 
-use std::path::PathBuf;
-
 use anyhow::Context;
-use tracing::{error, info, warn};
+use tracing::info;
 
-use super::settings::{Flags, Settings, refuse};
-use super::{model, runtime};
-use crate::control::{Fault, Notice};
+use super::settings::{Flags, Settings, unless};
+use super::{logging, model, runtime};
 use crate::policy::Policy;
+use crate::radio::Problems;
 use crate::spectrum::Model;
 use crate::store::Store;
-use crate::xapp::{Config, News, Xapp};
+use crate::xapp::{Checked, Config, Xapp};
 
 /// Run the xApp: wait for E2 nodes, and take policies over A1
 #[derive(clap::Args)]
@@ -43,15 +41,15 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             args.dry_run.then(|| "true".into()),
         ),
     ];
-    let (settings, problems) = args.flags.load(&[], &shorthands)?;
+    let (settings, mut problems) = args.flags.load(&[], &shorthands)?;
     runtime::until_signalled(async |stop| {
-        let folder = settings.store.path.clone().or_else(default_store);
-        let (config, model) = configure(settings, problems, &Policy::default()).await?;
-        let folder = folder.context("there is no home folder to keep state in: set store.path")?;
+        let folder = problems.check("store.path", settings.store.folder());
+        let configured = configure(settings, &Policy::default(), &mut problems).await;
+        let (folder, (config, model)) = unless(problems, folder.zip(configured))?;
         let mut xapp = Xapp::start(config, model, Store::open(&folder)?, stop).await?;
         info!(e2 = %xapp.e2, http = %xapp.http, grpc = %xapp.grpc, store = %folder.display(), "charm is ready.");
-        while let Some(news) = xapp.news.recv().await {
-            log(&news);
+        while let Some((node, notice)) = xapp.news.recv().await {
+            logging::notice(&notice, Some(&node), None);
         }
         xapp.join().await.context("the xApp has failed")?;
         info!("charm has stopped.");
@@ -59,12 +57,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     })
 }
 
-/// The xApp's configuration and model, or `problems` together with every other one.
+/// The xApp's configuration and its model. The configured policy is laid over `beneath`.
 pub async fn configure(
     settings: Settings,
-    mut problems: Vec<String>,
     beneath: &Policy,
-) -> anyhow::Result<(Config, Model)> {
+    problems: &mut Problems,
+) -> Option<(Checked, Model)> {
     let Settings {
         e2,
         http,
@@ -74,17 +72,10 @@ pub async fn configure(
         policy,
         ..
     } = settings;
-    let policy = beneath.with(&policy).unwrap_or_else(|invalid| {
-        problems.extend(invalid.0.iter().map(|problem| format!("policy.{problem}")));
-        beneath.clone()
-    });
-    let model = model::load(spectrum.model.as_deref());
-    problems.extend(
-        model
-            .as_ref()
-            .err()
-            .map(|error| format!("spectrum.model: {error:#}")),
-    );
+    let policy = problems
+        .adopt("policy.", beneath.with(&policy))
+        .unwrap_or_default();
+    let model = problems.check("spectrum.model", model::load(spectrum.model.as_deref()));
     let config = Config {
         e2,
         http,
@@ -92,35 +83,5 @@ pub async fn configure(
         charting,
         policy,
     };
-    problems.extend(config.problems().await);
-    refuse(&problems)?;
-    Ok((config, model?))
-}
-
-fn default_store() -> Option<PathBuf> {
-    Some(
-        dirs::state_dir()
-            .or_else(dirs::data_local_dir)?
-            .join("charm"),
-    )
-}
-
-fn log((node, notice): &News) {
-    match notice {
-        Notice::Decided(decision) => {
-            let classes = decision
-                .candidates
-                .iter()
-                .map(|c| format!("{}={}", c.channel.mhz(), c.evidence.class.name()));
-            let candidates = classes.collect::<Vec<_>>().join(",");
-            let (from_mhz, to_mhz) = (
-                decision.from.channel.mhz(),
-                decision.plan.settings.channel.mhz(),
-            );
-            info!(%node, from_mhz, to_mhz, dry_run = decision.dry_run, candidates, "{notice}");
-        }
-        Notice::Fault(Fault::Stranded { .. }) => error!(%node, "{notice}"),
-        _ if notice.is_warning() => warn!(%node, "{notice}"),
-        _ => info!(%node, "{notice}"),
-    }
+    problems.adopt("", config.check().await).zip(model)
 }

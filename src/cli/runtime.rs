@@ -11,13 +11,17 @@ pub fn block_on<T>(future: impl Future<Output = anyhow::Result<T>>) -> anyhow::R
         .block_on(future)
 }
 
-/// Runs `program` to its end. Its token is cancelled on SIGINT or SIGTERM.
+/// Runs `program` to its end. Its token is cancelled on SIGINT, SIGTERM or SIGHUP.
 pub fn until_signalled(
     program: impl AsyncFnOnce(CancellationToken) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
     block_on(async {
         let stop = CancellationToken::new();
-        for kind in [SignalKind::interrupt(), SignalKind::terminate()] {
+        for kind in [
+            SignalKind::interrupt(),
+            SignalKind::terminate(),
+            SignalKind::hangup(),
+        ] {
             let (mut signal, stop) = (
                 signal(kind).context("cannot listen for signals")?,
                 stop.clone(),

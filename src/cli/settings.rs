@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::bail;
+use anyhow::{Context, anyhow, ensure};
 use serde::Deserialize;
 use tracing::warn;
 
@@ -10,6 +10,7 @@ use super::agent::AgentConfig;
 use super::layers::Layers;
 use super::logging::LogConfig;
 use crate::policy::SpectrumPolicy;
+use crate::radio::Problems;
 use crate::xapp::{ChartingConfig, E2Config, GrpcConfig, HttpConfig};
 
 /// The flags that reach any setting.
@@ -51,7 +52,24 @@ pub struct Settings {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct StoreConfig {
-    pub path: Option<PathBuf>,
+    path: Option<PathBuf>,
+}
+
+impl StoreConfig {
+    /// The folder, in a form that does not depend on where charm is started.
+    pub fn folder(&self) -> anyhow::Result<PathBuf> {
+        let default = || Some(dirs::state_dir()?.join("charm"));
+        let folder = self
+            .path
+            .clone()
+            .or_else(default)
+            .context("there is no home folder, so name one")?;
+        ensure!(
+            !folder.starts_with("~"),
+            "charm does not expand ~, so write the folder out"
+        );
+        Ok(std::path::absolute(folder)?)
+    }
 }
 
 /// How windows are classified.
@@ -72,7 +90,7 @@ impl Flags {
         self,
         defaults: &[(&str, &str)],
         shorthands: &[Shorthand],
-    ) -> anyhow::Result<(Settings, Vec<String>)> {
+    ) -> anyhow::Result<(Settings, Problems)> {
         let mut layers = Layers::default();
         for (key, text) in defaults {
             layers.text(key, text, "the defaults");
@@ -107,16 +125,15 @@ impl Flags {
     }
 }
 
-/// Fails with all of `problems`, if there are any.
-pub fn refuse(problems: &[String]) -> anyhow::Result<()> {
-    match problems.len() {
-        0 => Ok(()),
-        1 => bail!("the configuration has a problem:\n  {}", problems[0]),
-        count => bail!(
-            "the configuration has {count} problems:\n  {}",
+/// `value`, which is missing only if there are problems, or else all of them.
+pub fn unless<T>(Problems(problems): Problems, value: Option<T>) -> anyhow::Result<T> {
+    let count = problems.len();
+    value.filter(|_| count == 0).ok_or_else(|| {
+        anyhow!(
+            "the configuration has {count} problem(s):\n  {}",
             problems.join("\n  ")
-        ),
-    }
+        )
+    })
 }
 
 fn key_and_value(text: &str) -> Result<(String, String), &'static str> {

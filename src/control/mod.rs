@@ -2,13 +2,15 @@
 //! actions come out.
 //!
 //! ```text
-//!            ┌─ node ───────────────────────────────────────────────────┐
-//!  reports ─►│ link ─► sensing ─► evidence ─► policy ─► steering ─► link │─► controls
-//!            └───────────│──▲───────────────────────────────────────────┘
-//!                Classify▼  │Classified
+//!            ┌─ node ────────────────────────────────────────────┐
+//!  reports ─►│ link ─► sensing ─► decider ─► steering ─► link    │─► controls
+//!            └──────────│───▲────────────────────────────────────┘
+//!               Classify▼   │Classified
 //! ```
 
 mod backoff;
+mod decider;
+mod dwells;
 mod ladder;
 mod link;
 mod node;
@@ -16,13 +18,14 @@ mod notice;
 mod order;
 mod pace;
 mod sensing;
+mod status;
 mod steering;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
-pub use node::NodeStatus;
-pub use notice::{Decision, Fault, Handover, Notice};
+pub use notice::{Decision, Fault, Handover, Notice, Obstacle};
+pub use status::NodeStatus;
 
 use self::node::Node;
 use crate::e2::{NodeId, RanFunction, ToNode, ToRic};
@@ -156,7 +159,7 @@ impl Controller {
             }
             Event::Policy(policy) => {
                 self.policy = policy;
-                self.advance(now, |_| true);
+                self.for_each(now, |_| true, Node::on_policy);
             }
         }
     }
@@ -168,7 +171,7 @@ impl Controller {
 
     /// Acts on the deadlines that have passed.
     pub fn handle_timeout(&mut self, now: Time) {
-        self.advance(now, |node| node.deadline() <= now);
+        self.for_each(now, |node| node.deadline() <= now, Node::advance);
     }
 
     /// The next thing to do.
@@ -222,14 +225,22 @@ impl Controller {
         }
     }
 
-    fn advance(&mut self, now: Time, due: impl Fn(&Node) -> bool) {
+    fn for_each(
+        &mut self,
+        now: Time,
+        due: impl Fn(&Node) -> bool,
+        act: fn(&mut Node, &mut Context),
+    ) {
         for (id, node) in self.nodes.iter_mut().filter(|(_, node)| due(node)) {
-            node.advance(&mut Context {
-                now,
-                id,
-                policy: &self.policy,
-                outbox: &mut self.outbox,
-            });
+            act(
+                node,
+                &mut Context {
+                    now,
+                    id,
+                    policy: &self.policy,
+                    outbox: &mut self.outbox,
+                },
+            );
         }
     }
 }

@@ -5,40 +5,24 @@ use std::time::Duration;
 use super::link::{Link, STATE_PERIOD};
 use super::sensing::Sensing;
 use super::steering::{Steering, View};
-use super::{Action, Context, Decision, Fault, Notice, Ticket};
+use super::{Action, Context, Fault, NodeStatus, Notice, Ticket};
 use crate::e2::{NodeId, RanFunction, ToRic, sm};
 use crate::policy::{DryRun, Policy};
-use crate::radio::{Capabilities, Evidence, Frequency, NodeState, Outcome, Report, Time, Verdict};
-
-/// A node at one moment, for the operator.
-#[derive(Clone, Debug)]
-pub struct NodeStatus {
-    /// Its name.
-    pub id: NodeId,
-    /// Its cells, while it reports them.
-    pub state: Option<NodeState>,
-    /// Each watched channel, with its evidence if that is fresh.
-    pub channels: Vec<(Frequency, Option<Evidence>)>,
-    /// Why it is only watched, if it is.
-    pub dry_run: Option<DryRun>,
-    /// The latest decision.
-    pub decision: Option<Decision>,
-    /// Reports of the present subscription that lost a chunk.
-    pub lost_reports: u64,
-}
+use crate::radio::{Capabilities, Frequency, NodeState, Outcome, Report, Time, Verdict};
 
 pub(super) struct Node {
     function: RanFunction,
     capabilities: Capabilities,
     link: Link,
-    /// Known only while the link is live, and only if it has a serving cell.
+    /// Known only while the link is live.
     state: Option<NodeState>,
     /// Begins with the first state.
     sensing: Option<Sensing>,
     steering: Steering,
+    /// Where the policy lets the cell go.
+    channels: Vec<Frequency>,
     /// What the operator was last told.
     dry_run: Option<DryRun>,
-    cellless: bool,
     deadline: Time,
 }
 
@@ -75,8 +59,8 @@ impl Node {
             state: None,
             sensing: None,
             steering: Steering::default(),
+            channels: Vec::new(),
             dry_run: None,
-            cellless: false,
         })
     }
 
@@ -97,6 +81,29 @@ impl Node {
         self.link.delete(cx);
     }
 
+    /// Works out what the policy in force means for this node, and says so.
+    pub fn on_policy(&mut self, cx: &mut Context) {
+        let (policy, node) = (cx.policy, &self.capabilities);
+        self.channels = policy.channels(node);
+        let dry_run = policy.dry_run(node);
+        if std::mem::replace(&mut self.dry_run, dry_run) != dry_run {
+            cx.tell(Notice::Mode(dry_run));
+        }
+        for &channel in &node.channels {
+            if let Some(restriction) = policy.bars(channel) {
+                cx.tell(Notice::Barred(channel, restriction));
+            }
+        }
+        let listed = policy.not_offered(node);
+        if !listed.is_empty() {
+            cx.tell(Notice::NotOffered {
+                listed,
+                offered: node.channels.clone(),
+            });
+        }
+        self.advance(cx);
+    }
+
     pub fn on_reset(&mut self, cx: &mut Context) {
         self.link.subscribe(cx);
         self.advance(cx);
@@ -112,7 +119,10 @@ impl Node {
                 .flat_map(|sensing| sensing.evidence(now))
                 .collect(),
             dry_run: policy.dry_run(&self.capabilities),
-            decision: self.steering.decision().cloned(),
+            decision: self
+                .steering
+                .decision()
+                .map(|(made, decision)| (now - *made, decision.clone())),
             lost_reports: self.link.lost(),
         }
     }
@@ -159,15 +169,7 @@ impl Node {
             return;
         };
 
-        let dry_run = cx.policy.dry_run(&self.capabilities);
-        if std::mem::replace(&mut self.dry_run, dry_run) != dry_run {
-            cx.tell(Notice::Mode(dry_run));
-        }
-        sensing.watch(
-            cx.now,
-            serving.settings.channel,
-            &cx.policy.channels(&self.capabilities),
-        );
+        sensing.watch(cx.now, serving.settings.channel, &self.channels);
         sensing.announce(cx);
 
         let steer = self.steering.advance(
@@ -190,13 +192,16 @@ impl Node {
     }
 
     fn on_state(&mut self, cx: &mut Context, state: NodeState) {
-        let was_cellless = std::mem::replace(&mut self.cellless, state.serving().is_none());
+        let had_a_cell = self
+            .state
+            .as_ref()
+            .is_none_or(|former| former.serving().is_some());
         match (
             state.serving(),
             &mut self.sensing,
             self.capabilities.sensing_retune,
         ) {
-            (None, ..) if !was_cellless => cx.tell(Fault::NoServingCell),
+            (None, ..) if had_a_cell => cx.tell(Fault::NoServingCell),
             (_, Some(sensing), _) => sensing.on_state(&state),
             (Some(serving), None, Some(retune)) => {
                 self.sensing = Some(Sensing::new(retune, serving.settings.channel));
@@ -204,11 +209,7 @@ impl Node {
                     serving: serving.settings,
                     ues: serving.ues,
                 });
-                for &channel in &self.capabilities.channels {
-                    if let Some(restriction) = cx.policy.bars(channel) {
-                        cx.tell(Notice::Barred(channel, restriction));
-                    }
-                }
+                self.on_policy(cx);
             }
             _ => {}
         }

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
+use tracing::Level;
+
 use crate::e2::Cause;
 use crate::policy::{Candidate, DryRun, Plan, Restriction};
 use crate::radio::{Class, Coexistence, Command, Frequency, Settings, Time};
@@ -23,11 +25,18 @@ pub enum Notice {
     Mode(Option<DryRun>),
     /// A channel that the node offers will not be used.
     Barred(Frequency, Restriction),
+    /// The policy lists channels that the node does not have.
+    NotOffered {
+        /// Those channels.
+        listed: Vec<Frequency>,
+        /// The ones that it has.
+        offered: Vec<Frequency>,
+    },
     /// A channel's class has changed.
     Heard {
         /// The channel.
         channel: Frequency,
-        /// Its class, or `None` if the evidence has gone stale.
+        /// Its class, or `None` if the evidence is stale or will not settle.
         class: Option<Class>,
         /// Whether it is the serving channel.
         serving: bool,
@@ -55,8 +64,20 @@ pub struct Decision {
     pub plan: Plan,
     /// The channels that it could choose from.
     pub candidates: Vec<Candidate>,
+    /// The channels that it was not offered, and why.
+    pub passed_over: Vec<(Candidate, Obstacle)>,
     /// Whether the plan is only recorded.
     pub dry_run: bool,
+}
+
+/// What keeps an allowed channel from being a target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs, reason = "each has its message")]
+pub enum Obstacle {
+    #[error("the last move there went badly")]
+    Avoided,
+    #[error("the node has no idle cell that can go there")]
+    NoCell,
 }
 
 /// A handover that took place.
@@ -72,6 +93,8 @@ pub struct Handover {
     pub to: Settings,
     /// The number of UEs on the new cell.
     pub ues: u16,
+    /// The number that are still on the old one.
+    pub behind: u16,
 }
 
 /// Something that the operator should look into.
@@ -122,17 +145,19 @@ pub enum Fault {
 }
 
 impl Notice {
-    /// Whether the operator may have to do something about it.
-    pub fn is_warning(&self) -> bool {
-        matches!(
-            self,
+    /// How much attention it needs.
+    pub fn level(&self) -> Level {
+        match self {
+            Self::Fault(Fault::Stranded { .. }) => Level::ERROR,
             Self::Fault(_)
-                | Self::Left
-                | Self::Mode(Some(_))
-                | Self::Barred(..)
-                | Self::Bounced(..)
-                | Self::Heard { class: None, .. }
-        )
+            | Self::Left
+            | Self::Mode(_)
+            | Self::Barred(..)
+            | Self::NotOffered { .. }
+            | Self::Bounced(..)
+            | Self::Heard { class: None, .. } => Level::WARN,
+            _ => Level::INFO,
+        }
     }
 }
 
@@ -140,6 +165,11 @@ impl From<Fault> for Notice {
     fn from(fault: Fault) -> Self {
         Self::Fault(fault)
     }
+}
+
+/// Completes a sentence about a channel that may have no class.
+pub(super) fn predicate(class: Option<Class>) -> &'static str {
+    class.map_or("has no fresh evidence", Class::predicate)
 }
 
 impl fmt::Display for Notice {
@@ -156,17 +186,19 @@ impl fmt::Display for Notice {
             Self::Mode(Some(why)) => write!(f, "Dry run: {why}."),
             Self::Mode(None) => write!(f, "The dry run is over: decisions are carried out."),
             Self::Barred(channel, why) => write!(f, "{channel} will not be used: it is {why}."),
+            Self::NotOffered { listed, offered } => {
+                write!(
+                    f,
+                    "The policy allows {listed:?}, which the node does not have. It has {offered:?}."
+                )
+            }
             Self::Heard {
                 channel,
                 class,
                 serving,
             } => {
                 let ours = if *serving { ", our channel," } else { "" };
-                write!(
-                    f,
-                    "{channel}{ours} {}.",
-                    class.map_or("has not been heard lately", Class::predicate)
-                )
+                write!(f, "{channel}{ours} {}.", predicate(*class))
             }
             Self::Decided(decision) => decision.fmt(f),
             Self::Bounced(channel, avoid) => write!(
@@ -180,10 +212,17 @@ impl fmt::Display for Notice {
                     "The move to {channel} is called off: on a last look, the policy no longer wants it."
                 )
             }
-            Self::HandedOver(Handover { took, to, ues, .. }) => {
+            Self::HandedOver(Handover {
+                took,
+                to,
+                ues,
+                behind,
+                ..
+            }) => {
+                let done = if *behind == 0 { "done" } else { "partly done" };
                 write!(
                     f,
-                    "Handover done in {} ms: {ues} UE(s) on {}.",
+                    "Handover {done} in {} ms: {ues} UE(s) on {}.",
                     took.as_millis(),
                     to.channel
                 )
@@ -216,6 +255,15 @@ impl fmt::Display for Decision {
         if to.bandwidth != from.bandwidth {
             write!(f, ", bandwidth {}", to.bandwidth)?;
         }
-        write!(f, ", because {}.", self.plan.reason)
+        write!(f, ", because {}.", self.plan.reason)?;
+        self.passed_over
+            .iter()
+            .try_for_each(|(Candidate { channel, evidence }, obstacle)| {
+                write!(
+                    f,
+                    " {channel} {}, but {obstacle}.",
+                    evidence.class.predicate()
+                )
+            })
     }
 }

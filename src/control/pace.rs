@@ -9,8 +9,9 @@
 
 use std::time::Duration;
 
-use crate::radio::{BEACON_PERIOD, Time};
-use crate::spectrum::{Pool, Stretch};
+use super::dwells::Purpose;
+use crate::radio::{BEACON_PERIOD, Time, WINDOW};
+use crate::spectrum::{Pool, Spans, Stretch};
 
 const fn ms(ms: u64) -> Duration {
     Duration::from_millis(ms)
@@ -27,8 +28,8 @@ const SHORTEST_VISIT: Duration = ms(6);
 /// the beacon phases that are most overdue.
 const STAYS: [Duration; 4] = [ms(8), ms(12), ms(16), ms(20)];
 
-/// The shortest life of evidence.
-const LEAST_HORIZON: Duration = Duration::from_secs(4);
+/// Evidence reaches back at least this far.
+const SHORTEST_SPAN: Duration = Duration::from_secs(4);
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Pace {
@@ -39,10 +40,6 @@ pub(super) struct Pace {
 }
 
 impl Pace {
-    /// The serving channel yields one window in this time…
-    pub const SERVING_STRIDE: Duration = ms(4);
-    /// …and a candidate one in this.
-    pub const VISIT_STRIDE: Duration = ms(15);
     /// How long every window of the serving channel is examined, once one looks wrong.
     pub const CLOSE_LOOK: Duration = ms(20);
     /// How long every window of a handover's target is examined, before the UEs go there.
@@ -65,15 +62,28 @@ impl Pace {
         }
     }
 
-    /// How long evidence lasts: three surveys of so many candidates.
-    pub fn horizon(&self, candidates: usize) -> Duration {
+    /// A dwell yields one window in this time.
+    pub fn stride(purpose: Purpose) -> Duration {
+        match purpose {
+            Purpose::Stay => ms(4),
+            Purpose::Visit => ms(15),
+            Purpose::CloseLook | Purpose::LastLook => WINDOW,
+        }
+    }
+
+    /// How far back evidence reaches, with so many candidates to survey.
+    pub fn spans(&self, candidates: usize) -> Spans {
         let visits = BEACON_PERIOD
             .div_duration_f32(self.visit - Stretch::WASTE)
             .ceil();
         let round = self.stays[self.stays.len() / 2] + self.visit + 2 * self.retune;
-        round
-            .mul_f32(3.0 * visits * candidates as f32)
-            .max(LEAST_HORIZON)
+        // A slow radio hears one beacon a round, and a proof takes five.
+        let proof = (10 * round).max(SHORTEST_SPAN);
+        let three_surveys = round.mul_f32(3.0 * visits * candidates as f32);
+        Spans {
+            horizon: three_surveys.max(proof),
+            proof,
+        }
     }
 
     /// The candidate with most to tell in a visit that leaves at `departure`, on the node's

@@ -1,22 +1,16 @@
-//! Asks the policy for a plan and carries it out, one confirmed control at a time. This is the
-//! paper's Algorithm 1, with what can go wrong.
-
-use std::collections::BTreeMap;
-use std::time::Duration;
+//! Carries out the policy's plan, one confirmed control at a time. This is the paper's
+//! Algorithm 1, with what can go wrong.
 
 use super::backoff::Backoff;
+use super::decider::Decider;
 use super::order::{Order, Progress};
 use super::sensing::Sensing;
 use super::{Context, Decision, Fault, Handover, Notice, ladder};
-use crate::policy::{Candidate, Plan, Reason, Situation};
+use crate::policy::Plan;
 use crate::radio::{
     Capabilities, Cell, CellId, Command, Control, ControlId, Frequency, NodeState, Outcome,
     Settings, Time,
 };
-
-/// A channel that turns bad this soon after we came may be bad because we came: our own cell
-/// misheard, say. Going back to it is put off, or the cell would bounce for ever.
-const BOUNCE: Duration = Duration::from_secs(2);
 
 /// The node, as steering sees it during one event.
 pub(super) struct View<'a> {
@@ -47,14 +41,11 @@ enum Task {
 pub(super) struct Steering {
     moving: Option<Move>,
     order: Option<(Task, Order)>,
-    decision: Option<Decision>,
-    /// The serving channel, and when the cell came to it if we saw that.
-    home: Option<(Frequency, Option<Time>)>,
+    decider: Decider,
     /// We have begun a handover and not yet tidied up after it, which even a dry run must do.
     untidy: bool,
     plan_pause: Backoff,
     tidy_pause: Backoff,
-    avoided: BTreeMap<Frequency, Backoff>,
 }
 
 impl Default for Steering {
@@ -62,19 +53,17 @@ impl Default for Steering {
         Self {
             moving: None,
             order: None,
-            decision: None,
-            home: None,
+            decider: Decider::default(),
             untidy: false,
             plan_pause: Backoff::seconds(1, 30),
             tidy_pause: Backoff::seconds(1, 30),
-            avoided: BTreeMap::new(),
         }
     }
 }
 
 impl Steering {
-    pub fn decision(&self) -> Option<&Decision> {
-        self.decision.as_ref()
+    pub fn decision(&self) -> Option<&(Time, Decision)> {
+        self.decider.latest()
     }
 
     pub fn is_handing_over(&self) -> bool {
@@ -93,11 +82,14 @@ impl Steering {
 
     /// The control to send now, if there is one.
     pub fn advance(&mut self, cx: &mut Context, view: &mut View) -> Option<Control> {
-        let channel = view.serving.settings.channel;
-        if self.home.is_none_or(|(home, _)| home != channel) {
-            self.home = Some((channel, self.home.map(|_| cx.now)));
+        self.decider.follow(cx.now, view.serving.settings.channel);
+        let unwanted = |planned: &mut Move| {
+            !planned.committed && !self.decider.stands_by(cx, view, planned.to)
+        };
+        if let Some(Move { to, .. }) = self.moving.take_if(unwanted) {
+            self.decider.retract();
+            cx.tell(Notice::CalledOff(to.channel));
         }
-        self.review_move(cx, view);
 
         if let Some((task, order)) = &mut self.order {
             let (task, control) = (*task, order.control);
@@ -135,7 +127,7 @@ impl Steering {
         if !self.plan_pause.is_over(cx.now) {
             return None;
         }
-        let plan = self.decide(cx, view, dry_run);
+        let plan = self.decider.decide(cx, view, dry_run);
         let step = if dry_run {
             None
         } else if plan.settings.channel == view.serving.settings.channel {
@@ -146,71 +138,10 @@ impl Steering {
         Some((Task::Plan, step?))
     }
 
-    /// Runs the policy over the reachable channels, and records its answer if that is new.
-    fn decide(&mut self, cx: &mut Context, view: &View, dry_run: bool) -> Plan {
-        let usable = |channel| {
-            ladder::cell_for(view.node, view.state, channel).is_some()
-                && self
-                    .avoided
-                    .get(&channel)
-                    .is_none_or(|pause| pause.is_over(cx.now))
-        };
-        let (plan, candidates) = self.plan(cx, view, usable);
-        if self
-            .decision
-            .as_ref()
-            .is_none_or(|last| (last.plan, last.dry_run) != (plan, dry_run))
-        {
-            let decision = Decision {
-                from: view.serving.settings,
-                plan,
-                candidates,
-                dry_run,
-            };
-            cx.tell(Notice::Decided(self.decision.insert(decision).clone()));
-        }
-        plan
-    }
-
-    fn plan(
-        &self,
-        cx: &Context,
-        view: &View,
-        usable: impl Fn(Frequency) -> bool,
-    ) -> (Plan, Vec<Candidate>) {
-        let (mut serving, mut candidates) = (None, Vec::new());
-        for (channel, evidence) in view.sensing.evidence(cx.now) {
-            if channel == view.serving.settings.channel {
-                serving = evidence;
-            } else if let Some(evidence) = evidence.filter(|_| usable(channel)) {
-                candidates.push(Candidate { channel, evidence });
-            }
-        }
-        let plan = cx.policy.plan(&Situation {
-            now: cx.now,
-            node: view.node,
-            current: view.serving.settings,
-            arrived: self.arrived(),
-            serving,
-            candidates: &candidates,
-            surveying: view.sensing.is_surveying(cx.now),
-        });
-        (plan, candidates)
-    }
-
-    fn arrived(&self) -> Option<Time> {
-        self.home?.1
-    }
-
     fn begin_move(&mut self, cx: &mut Context, view: &mut View, plan: Plan) -> Option<Command> {
         let (from, to) = (view.serving.settings.channel, plan.settings);
         let cell = ladder::cell_for(view.node, view.state, to.channel)?;
-        if matches!(plan.reason, Reason::Interfered { .. })
-            && self.arrived().is_some_and(|at| cx.now - at < BOUNCE)
-        {
-            let avoid = self.avoid(cx.now, from);
-            cx.tell(Notice::Bounced(from, avoid));
-        }
+        self.decider.leave(cx, from, plan.reason);
         self.moving = Some(Move {
             ordered: cx.now,
             from,
@@ -221,18 +152,6 @@ impl Steering {
         self.untidy = true;
         view.sensing.take_last_look(to.channel);
         self.continue_move(cx, view)
-    }
-
-    /// Calls a move off if the policy, on what has been heard since, would no longer order it.
-    fn review_move(&mut self, cx: &mut Context, view: &View) {
-        let Some(planned) = self.moving.filter(|planned| !planned.committed) else {
-            return;
-        };
-        let (plan, _) = self.plan(cx, view, |channel| channel == planned.to.channel);
-        if plan.settings != planned.to || cx.policy.dry_run(view.node).is_some() {
-            (self.moving, self.decision) = (None, None);
-            cx.tell(Notice::CalledOff(planned.to.channel));
-        }
     }
 
     /// The move's next step. Without one, it is either waiting for the last look or over.
@@ -264,6 +183,7 @@ impl Steering {
                 from,
                 to,
                 ues,
+                behind: view.state.stranded(),
             }));
         }
     }
@@ -282,13 +202,8 @@ impl Steering {
             // Some UEs are across, so there is no going back: tidying fetches the others.
             self.finish_move(cx, view);
             self.tidy_pause.strike(cx.now);
-            let behind = view
-                .state
-                .cells
-                .iter()
-                .filter(|cell| cell.id != view.serving.id);
             cx.tell(Fault::Stranded {
-                ues: behind.fold(0, |ues, cell| cell.ues.saturating_add(ues)),
+                ues: view.state.stranded(),
                 why,
             });
             return;
@@ -299,8 +214,8 @@ impl Steering {
         };
         match self.moving.take() {
             Some(Move { to, .. }) => {
-                self.decision = None;
-                let avoid = self.avoid(cx.now, to.channel);
+                self.decider.retract();
+                let avoid = self.decider.avoid(cx.now, to.channel);
                 cx.tell(Fault::RolledBack {
                     to: to.channel,
                     command,
@@ -314,12 +229,5 @@ impl Steering {
                 retry,
             }),
         }
-    }
-
-    fn avoid(&mut self, now: Time, channel: Frequency) -> Duration {
-        self.avoided
-            .entry(channel)
-            .or_insert_with(|| Backoff::seconds(4, 600))
-            .strike(now)
     }
 }

@@ -6,17 +6,17 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Policy;
-use crate::radio::{Class, Coexistence, Db, Frequency, Seconds};
+use crate::radio::{Class, Coexistence, Db, Frequency, Problems, Seconds, chosen_by_name};
 
 /// The largest gain, offset or ceiling, either way, that is not taken for a typing error.
 const MAX_GAIN: Db = Db(200.0);
 
-/// How the cell's channel is chosen. A field that is left out keeps its configured value.
+/// How the cell's channel is chosen. A field that is left out keeps the value that it had.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SpectrumPolicy {
-    /// The classes that the cell may share a channel with, best first. A class that is left out
-    /// is never a target, and neither is `unknown`.
+    /// The classes of channel that the cell may move to, best first, usually starting with
+    /// `clear`. A class that is left out is never a target, and neither is `unknown`.
     #[schemars(required, length(min = 1))]
     pub ranking: Option<Vec<Class>>,
     /// `default`, or `paper` for the ChARM paper's Algorithms 1 and 2.
@@ -29,7 +29,7 @@ pub struct SpectrumPolicy {
     pub min_stay_s: Option<Seconds>,
     /// How long a better channel must have kept its class before such a move.
     pub hysteresis_s: Option<Seconds>,
-    /// What to do on a channel of each class. A rule replaces the configured one for its class.
+    /// What to do on a channel of each class. A rule replaces an earlier one for its class.
     #[serde(default)]
     pub rules: BTreeMap<Class, Rule>,
     /// The highest transmit gain, on the node's scale. Without it, the node's starting gain.
@@ -40,7 +40,8 @@ pub struct SpectrumPolicy {
 
 /// Which function turns evidence into a plan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "lowercase", try_from = "String")]
+#[schemars(!try_from)]
 pub enum Algorithm {
     /// The ranking with hysteresis, a minimum stay and the rules.
     Default,
@@ -66,7 +67,8 @@ pub struct Rule {
 
 /// Whether a class on the serving channel may cause a handover.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, serde::Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "lowercase", try_from = "String")]
+#[schemars(!try_from)]
 pub enum FrequencyAction {
     /// Leave if a better channel is known.
     #[default]
@@ -75,20 +77,32 @@ pub enum FrequencyAction {
     Stay,
 }
 
-/// Everything that is wrong with a policy, each entry starting with the field's name.
-#[derive(Debug, PartialEq, thiserror::Error)]
-#[error("{}", .0.join("; "))]
-pub struct InvalidPolicy(pub Vec<String>);
+chosen_by_name!(Algorithm: [Self::Default, Self::Paper]);
+chosen_by_name!(FrequencyAction: [Self::Move, Self::Stay]);
 
 impl Policy {
     /// This policy with the fields that `body` gives.
-    pub fn with(&self, body: &SpectrumPolicy) -> Result<Self, InvalidPolicy> {
+    pub fn with(&self, body: &SpectrumPolicy) -> Result<Self, Problems> {
         let body = body.clone();
-        let authorised = body
-            .outside_authorisation
-            .map(|text| !text.trim().is_empty());
+        let mut problems = Problems::default();
+        let algorithm = body.algorithm.unwrap_or(self.algorithm);
+        problems.require(
+            algorithm != Algorithm::Paper || body.rules.is_empty(),
+            "rules: the paper's algorithm takes none; use algorithm default",
+        );
+        problems.require(
+            !self.dry_run || body.dry_run != Some(false),
+            "dry_run: the configuration or an earlier policy sets it, and only a change to that can lift it",
+        );
+        // Neither `false` nor `no` may pass for an authorisation.
+        let names_something = |text: &String| text.split_whitespace().count() >= 2;
+        problems.require(
+            body.outside_authorisation.as_ref().is_none_or(names_something),
+            "outside_authorisation: say in a few words what authorises these channels, or leave the key out",
+        );
+
         let policy = Self {
-            algorithm: body.algorithm.unwrap_or(self.algorithm),
+            algorithm,
             ranking: body.ranking.unwrap_or_else(|| self.ranking.clone()),
             allowed: body.allowed_channels_mhz.or_else(|| self.allowed.clone()),
             dry_run: body.dry_run.unwrap_or(self.dry_run),
@@ -96,88 +110,73 @@ impl Policy {
             hysteresis: body.hysteresis_s.map_or(self.hysteresis, |s| s.0),
             rules: self.rules.clone().into_iter().chain(body.rules).collect(),
             tx_gain_ceiling: body.tx_gain_ceiling_db.or(self.tx_gain_ceiling),
-            authorised: authorised.unwrap_or(self.authorised),
+            authorisation: body
+                .outside_authorisation
+                .or_else(|| self.authorisation.clone()),
         };
-        let mut problems = [
-            policy.ranking_problems(),
-            policy.channel_problems(),
-            policy.rule_problems(),
-        ]
-        .concat();
-        if self.dry_run && !policy.dry_run {
-            problems.push(
-                "dry_run: the xApp was started in dry run, which a policy cannot lift".into(),
-            );
-        }
-        if problems.is_empty() {
-            Ok(policy)
-        } else {
-            Err(InvalidPolicy(problems))
-        }
+        policy.check_ranking(&mut problems);
+        policy.check_channels(&mut problems);
+        policy.check_gains(&mut problems);
+        problems.or(policy)
     }
 
-    fn ranking_problems(&self) -> Vec<String> {
-        let mut problems = Vec::new();
-        let mut complain = |text: &str| problems.push(format!("ranking: {text}"));
-        if self.ranking.iter().all(|&class| class == Class::Unknown) {
-            complain("name at least one class to move to, such as clear");
-        } else if self
-            .ranking
-            .iter()
-            .rev()
-            .skip(1)
-            .any(|&class| class == Class::Unknown)
-        {
-            complain("unknown is never a target, so it can only come last");
-        }
-        if BTreeSet::from_iter(&self.ranking).len() < self.ranking.len() {
-            complain("a class is named twice");
-        }
-        if self.algorithm == Algorithm::Paper && self.ranking.contains(&Class::Nr) {
-            complain("the paper's algorithm has no class nr");
-        }
-        problems
+    fn check_ranking(&self, problems: &mut Problems) {
+        let ranking = &self.ranking;
+        let targets = ranking.strip_suffix(&[Class::Unknown]).unwrap_or(ranking);
+        problems.require(
+            !targets.is_empty(),
+            "ranking: name at least one class to move to, such as clear",
+        );
+        problems.require(
+            !targets.contains(&Class::Unknown),
+            "ranking: unknown is never a target, so it can only come last",
+        );
+        problems.require(
+            BTreeSet::from_iter(ranking).len() == ranking.len(),
+            "ranking: a class is named twice",
+        );
+        problems.require(
+            self.algorithm != Algorithm::Paper || !ranking.contains(&Class::Nr),
+            "ranking: the paper's algorithm has no class nr",
+        );
     }
 
-    fn channel_problems(&self) -> Vec<String> {
-        match self.allowed.as_deref() {
-            None => Vec::new(),
-            Some([]) => vec![
-                "allowed_channels_mhz: the list is empty; to stop all moves, set dry_run".into(),
-            ],
-            Some(channels) => channels
-                .iter()
-                .filter_map(|&channel| {
-                    Some(format!(
-                        "allowed_channels_mhz: {channel} is {}",
-                        self.bars(channel)?
-                    ))
-                })
-                .collect(),
-        }
-    }
-
-    fn rule_problems(&self) -> Vec<String> {
-        let mut problems = Vec::new();
-        let sane = |gain: Db| gain.0.abs() <= MAX_GAIN.0;
-        if !self.tx_gain_ceiling.is_none_or(sane) {
-            problems.push(format!(
-                "tx_gain_ceiling_db: expected a gain within ±{MAX_GAIN}"
-            ));
-        }
-        for (class, rule) in &self.rules {
-            let field = format!("rules.{}.tx_gain_offset_db", class.name());
-            if !sane(rule.tx_gain_offset_db) {
-                problems.push(format!("{field}: expected an offset within ±{MAX_GAIN}"));
-            } else if rule.tx_gain_offset_db.0 > 0.0 && self.tx_gain_ceiling.is_none() {
-                problems.push(format!(
-                    "{field}: raising the gain needs tx_gain_ceiling_db"
-                ));
+    fn check_channels(&self, problems: &mut Problems) {
+        let Some(allowed) = &self.allowed else { return };
+        problems.require(
+            !allowed.is_empty(),
+            "allowed_channels_mhz: the list is empty; to stop all moves, set dry_run",
+        );
+        for &channel in allowed {
+            if let Some(restriction) = self.bars(channel) {
+                problems
+                    .0
+                    .push(format!("allowed_channels_mhz: {channel} is {restriction}"));
             }
         }
-        if self.algorithm == Algorithm::Paper && !self.rules.is_empty() {
-            problems.push("rules: the paper's algorithm takes none; use algorithm default".into());
+    }
+
+    fn check_gains(&self, problems: &mut Problems) {
+        let sane = |gain: Db| gain.0.abs() <= MAX_GAIN.0;
+        let ceiling = self.tx_gain_ceiling;
+        problems.require(
+            ceiling.is_none_or(sane),
+            format_args!("tx_gain_ceiling_db: expected a gain within ±{MAX_GAIN}"),
+        );
+        for (class, rule) in &self.rules {
+            let (key, offset) = (
+                format!("rules.{}.tx_gain_offset_db", class.name()),
+                rule.tx_gain_offset_db,
+            );
+            problems.require(
+                sane(offset),
+                format_args!("{key}: expected an offset within ±{MAX_GAIN}"),
+            );
+            let raises = offset.0 > 0.0;
+            problems.require(
+                !raises || ceiling.is_some(),
+                format_args!("{key}: raising the gain needs tx_gain_ceiling_db"),
+            );
         }
-        problems
     }
 }

@@ -12,13 +12,14 @@ mod regulation;
 mod rules;
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::time::Duration;
 
-pub use body::{Algorithm, FrequencyAction, InvalidPolicy, Rule, SpectrumPolicy};
+pub use body::{Algorithm, FrequencyAction, Rule, SpectrumPolicy};
 pub use plan::{Candidate, Plan, Reason, Situation};
 pub use regulation::Restriction;
 
-use crate::radio::{Capabilities, Class, Db, Frequency};
+use crate::radio::{Capabilities, Class, Coexistence, Db, Frequency};
 
 /// A complete and consistent policy. Only [`Policy::default`] and [`Policy::with`] make one.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,7 +32,7 @@ pub struct Policy {
     hysteresis: Duration,
     rules: BTreeMap<Class, Rule>,
     tx_gain_ceiling: Option<Db>,
-    authorised: bool,
+    authorisation: Option<String>,
 }
 
 impl Default for Policy {
@@ -45,7 +46,7 @@ impl Default for Policy {
             hysteresis: Duration::from_secs(3),
             rules: BTreeMap::new(),
             tx_gain_ceiling: None,
-            authorised: false,
+            authorisation: None,
         }
     }
 }
@@ -64,9 +65,36 @@ pub enum DryRun {
 impl Policy {
     /// What the cell should do now, and why.
     pub fn plan(&self, situation: &Situation) -> Plan {
-        match self.algorithm {
-            Algorithm::Default => default::plan(self, situation),
-            Algorithm::Paper => paper::plan(self, situation),
+        let algorithm = match self.algorithm {
+            Algorithm::Default => default::plan,
+            Algorithm::Paper => paper::plan,
+        };
+        if self.permits(situation.current.channel) {
+            return algorithm(self, situation);
+        }
+        let best = self.best(situation.candidates);
+        match best.filter(|_| !self.should_wait(situation, best)) {
+            Some(target) => {
+                let there = target.evidence.class;
+                let settings =
+                    self.settings(situation.node, target.channel, there, Coexistence::None);
+                Plan {
+                    settings,
+                    reason: Reason::NotAllowed { there },
+                }
+            }
+            // Until it can leave, the cell makes the best of where it is.
+            None => {
+                let alone = Situation {
+                    candidates: &[],
+                    surveying: false,
+                    ..*situation
+                };
+                Plan {
+                    reason: Reason::NowhereAllowed,
+                    ..algorithm(self, &alone)
+                }
+            }
         }
     }
 
@@ -96,20 +124,35 @@ impl Policy {
 
     /// The node's channels that the cell may be moved to.
     pub fn channels(&self, node: &Capabilities) -> Vec<Frequency> {
-        let permitted = |&channel: &Frequency| self.lists(channel) && self.bars(channel).is_none();
-        node.channels.iter().copied().filter(permitted).collect()
+        node.channels
+            .iter()
+            .copied()
+            .filter(|&channel| self.permits(channel))
+            .collect()
+    }
+
+    /// The channels on the operator's list that the node does not have.
+    pub fn not_offered(&self, node: &Capabilities) -> Vec<Frequency> {
+        self.allowed
+            .iter()
+            .flatten()
+            .copied()
+            .filter(|channel| !node.channels.contains(channel))
+            .collect()
     }
 
     /// The regulation that keeps us off `channel`, unless the operator is authorised.
     pub fn bars(&self, channel: Frequency) -> Option<Restriction> {
-        Restriction::on(channel).filter(|_| !self.authorised)
+        Restriction::on(channel).filter(|_| self.authorisation.is_none())
     }
 
-    /// Whether the operator's list of channels, if there is one, has `channel`.
-    fn lists(&self, channel: Frequency) -> bool {
-        self.allowed
+    /// Whether the cell may be on `channel`.
+    fn permits(&self, channel: Frequency) -> bool {
+        let listed = self
+            .allowed
             .as_ref()
-            .is_none_or(|allowed| allowed.contains(&channel))
+            .is_none_or(|allowed| allowed.contains(&channel));
+        listed && self.bars(channel).is_none()
     }
 
     /// The place of a class in the ranking, 0 being the best; `None` if it is never a target.
@@ -124,7 +167,7 @@ impl Policy {
             .is_some_and(|rank| self.rank(other).is_none_or(|other| rank < other))
     }
 
-    /// The best target: by ranking, then the least busy, then the lowest frequency.
+    /// The best target: by ranking; then the least busy, the longest in its class, the lowest.
     fn best<'a>(
         &self,
         candidates: impl IntoIterator<Item = &'a Candidate>,
@@ -134,12 +177,41 @@ impl Policy {
         candidates
             .into_iter()
             .filter(|candidate| self.rank(candidate.evidence.class).is_some())
-            .min_by_key(|c| (self.rank(c.evidence.class), busy(c), c.channel))
+            .min_by_key(|c| {
+                (
+                    self.rank(c.evidence.class),
+                    busy(c),
+                    c.evidence.since,
+                    c.channel,
+                )
+            })
     }
 
     /// Whether a channel that is still being surveyed could beat `best`, the best one known.
     fn should_wait(&self, situation: &Situation, best: Option<&Candidate>) -> bool {
         situation.surveying && best.is_none_or(|best| self.rank(best.evidence.class) != Some(0))
+    }
+}
+
+/// The fields that decide where a cell may go, on one line.
+impl fmt::Display for Policy {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let ranking: Vec<_> = self.ranking.iter().map(|class| class.name()).collect();
+        write!(f, "ranking {}", ranking.join(", "))?;
+        if self.algorithm == Algorithm::Paper {
+            f.write_str("; the paper's algorithm")?;
+        }
+        match &self.allowed {
+            Some(channels) => write!(f, "; channels {channels:?}")?,
+            None => f.write_str("; no channels listed")?,
+        }
+        if let Some(ceiling) = self.tx_gain_ceiling {
+            write!(f, "; gain up to {ceiling}")?;
+        }
+        if let Some(authorisation) = &self.authorisation {
+            write!(f, "; radar and CBRS channels under {authorisation:?}")?;
+        }
+        f.write_str(if self.dry_run { "; dry run" } else { "" })
     }
 }
 

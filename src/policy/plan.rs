@@ -51,6 +51,8 @@ pub enum Reason {
     Surveying { here: Class },
     /// No usable channel ranks higher.
     NothingBetter { here: Class },
+    /// The serving channel has been clear for less than the hysteresis.
+    JustCleared,
     /// The rule for this class says to stay.
     RuleSaysStay { here: Class },
     /// A better channel waits for the minimum stay or the hysteresis.
@@ -61,9 +63,9 @@ pub enum Reason {
     Interfered { here: Class, there: Class },
     /// The target has been better for long enough.
     Better { here: Class, there: Class },
-    /// The serving channel is not on the operator's list.
+    /// The serving channel is not on the operator's list, or is restricted.
     NotAllowed { there: Class },
-    /// The serving channel is not on the operator's list, and no listed one can be moved to.
+    /// The same, and no allowed channel can be moved to.
     NowhereAllowed,
 }
 
@@ -86,6 +88,7 @@ impl fmt::Display for Reason {
                     here.predicate()
                 )
             }
+            Self::JustCleared => write!(f, "our channel has only just cleared"),
             Self::RuleSaysStay { here } => {
                 write!(
                     f,

@@ -1,11 +1,15 @@
 //! From a class's rule to settings that the node can take.
 
-use super::{Policy, Rule};
+use super::{Algorithm, Policy, Rule};
 use crate::radio::{Capabilities, Class, Coexistence, Db, Frequency, Settings};
 
 impl Policy {
     pub(super) fn rule(&self, class: Class) -> Rule {
-        self.rules.get(&class).copied().unwrap_or_default()
+        let rule = self
+            .rules
+            .get(&class)
+            .filter(|_| self.algorithm != Algorithm::Paper);
+        rule.copied().unwrap_or_default()
     }
 
     /// The settings for serving on `channel` beside `class`, for a cell now in mode `current`.

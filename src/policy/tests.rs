@@ -2,7 +2,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::radio::Class::{Clear, Lte, Nr, Unknown, Wifi};
-use crate::radio::{Coexistence, Evidence, GainRange, Settings, Time};
+use crate::radio::{Coexistence, Evidence, GainRange, Problems, Settings, Time};
 
 fn mhz(mhz: u32) -> Frequency {
     Frequency::from_mhz(mhz)
@@ -12,7 +12,7 @@ fn at(seconds: u64) -> Time {
     Time(Duration::from_secs(seconds))
 }
 
-fn try_policy(body: Value) -> Result<Policy, InvalidPolicy> {
+fn try_policy(body: Value) -> Result<Policy, Problems> {
     Policy::default().with(&serde_json::from_value(body).expect("a well-typed body"))
 }
 
@@ -209,11 +209,13 @@ fn coexistence_starts_and_ends_in_place_when_nothing_is_better() {
         Case::new(Wifi, &[Wifi, Lte, Unknown]).goes(&policy),
         (5180, Coexistence::Wifi)
     );
-    let cleared = Case {
+    let cleared = |since| Case {
         mode: Coexistence::Wifi,
+        serving: (Clear, since),
         ..Case::new(Clear, &[Clear])
     };
-    assert_eq!(cleared.goes(&policy), (5180, Coexistence::None));
+    assert_eq!(cleared(98).goes(&policy), (5180, Coexistence::Wifi));
+    assert_eq!(cleared(97).goes(&policy), (5180, Coexistence::None));
 }
 
 #[test]
@@ -255,7 +257,13 @@ fn gain_passes_its_start_only_up_to_a_ceiling() {
     for (ceiling, gain) in [(24.56, 24.5), (50.0, 28.0), (15.0, 15.0)] {
         let policy = policy(json!({"rules": rules, "tx_gain_ceiling_db": ceiling}));
         assert_eq!(
-            Case::new(Clear, &[]).plan(&policy).settings.tx_gain,
+            Case {
+                serving: (Clear, 0),
+                ..Case::new(Clear, &[])
+            }
+            .plan(&policy)
+            .settings
+            .tx_gain,
             Db(gain)
         );
     }
@@ -274,14 +282,41 @@ fn a_real_node_is_in_dry_run_until_channels_are_listed() {
 
 #[test]
 fn a_channel_off_the_list_is_left_even_if_clear() {
-    let policy = policy(json!({"allowed_channels_mhz": [5200]}));
+    for algorithm in ["default", "paper"] {
+        let policy = policy(json!({"algorithm": algorithm, "allowed_channels_mhz": [5200]}));
+        assert_eq!(
+            Case::new(Clear, &[Wifi]).goes(&policy),
+            (5200, Coexistence::Wifi)
+        );
+        assert_eq!(
+            Case::new(Clear, &[Unknown]).plan(&policy).reason,
+            Reason::NowhereAllowed
+        );
+    }
+}
+
+#[test]
+fn a_channel_that_clears_long_after_ours_was_interfered_waits_for_the_hysteresis() {
+    let case = |clear_since| Case {
+        arrived: Some(92),
+        serving: (Wifi, 93),
+        others: vec![(Clear, clear_since)],
+        ..Case::new(Wifi, &[])
+    };
+    assert_eq!(case(98).goes(&Policy::default()), (5180, Coexistence::Wifi));
+    assert_eq!(case(97).goes(&Policy::default()), (5200, Coexistence::None));
+}
+
+#[test]
+fn a_clear_channel_is_left_only_for_a_class_that_is_ranked_above_it() {
+    let case = Case::new(Clear, &[Wifi]);
     assert_eq!(
-        Case::new(Clear, &[Wifi]).goes(&policy),
-        (5200, Coexistence::Wifi)
+        case.goes(&policy(json!({"ranking": ["wifi", "lte"]}))).0,
+        5180
     );
     assert_eq!(
-        Case::new(Clear, &[Unknown]).plan(&policy).reason,
-        Reason::NowhereAllowed
+        case.goes(&policy(json!({"ranking": ["wifi", "clear"]}))).0,
+        5200
     );
 }
 
@@ -295,7 +330,8 @@ fn radar_and_cbrs_channels_need_an_outside_authorisation() {
     );
     assert!(!Policy::default().channels(&node()).contains(&mhz(5260)));
     assert!(
-        try_policy(json!({"allowed_channels_mhz": [5260], "outside_authorisation": " "})).is_err()
+        try_policy(json!({"allowed_channels_mhz": [5260], "outside_authorisation": "false"}))
+            .is_err()
     );
     let authorised =
         policy(json!({"allowed_channels_mhz": [5260], "outside_authorisation": "the RU's DFS"}));
@@ -329,6 +365,6 @@ fn a_ranking_alone_keeps_the_safeguards_beneath_it() {
 fn every_problem_is_named() {
     let body =
         json!({"ranking": ["unknown", "wifi", "wifi"], "allowed_channels_mhz": [3600, 5500]});
-    let InvalidPolicy(problems) = try_policy(body).expect_err("invalid");
+    let Problems(problems) = try_policy(body).expect_err("invalid");
     assert_eq!(problems.len(), 4, "{problems:?}");
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Db, Frequency};
+use super::{Db, Frequency, chosen_by_name};
 
 /// A cell's number within its node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -51,20 +51,7 @@ pub enum Coexistence {
     Lte,
 }
 
-impl TryFrom<String> for Coexistence {
-    type Error = String;
-
-    fn try_from(word: String) -> Result<Self, String> {
-        match word.trim().replace('-', "").to_lowercase().as_str() {
-            "none" => Ok(Self::None),
-            "wifi" => Ok(Self::Wifi),
-            "lte" => Ok(Self::Lte),
-            _ => Err(format!(
-                "{word:?} is not a coexistence mode: expected none, wifi or lte"
-            )),
-        }
-    }
-}
+chosen_by_name!(Coexistence: [Self::None, Self::Wifi, Self::Lte]);
 
 impl fmt::Display for Coexistence {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {

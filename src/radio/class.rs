@@ -7,7 +7,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Time;
+use super::{Time, UnknownWord, choose, chosen_by_name};
 
 /// An idle Wi-Fi access point sends one beacon in this time (100 time units of 802.11).
 pub const BEACON_PERIOD: Duration = Duration::from_micros(102_400);
@@ -71,32 +71,15 @@ impl fmt::Display for Class {
     }
 }
 
-/// A word that names no [`Class`].
-#[derive(Debug, thiserror::Error)]
-#[error("{0:?} is not a class: expected clear, lte, nr, wifi or unknown")]
-pub struct UnknownClass(String);
-
 impl FromStr for Class {
-    type Err = UnknownClass;
+    type Err = UnknownWord;
 
-    /// Takes a name as people type it: `wifi`, `WiFi` and `Wi-Fi` are one class.
-    fn from_str(word: &str) -> Result<Self, UnknownClass> {
-        let name = word.trim().replace('-', "");
-        let named = |class: &Self| class.name().eq_ignore_ascii_case(&name);
-        Self::ALL
-            .into_iter()
-            .find(named)
-            .ok_or_else(|| UnknownClass(word.to_owned()))
+    fn from_str(word: &str) -> Result<Self, UnknownWord> {
+        choose(word, &Self::ALL)
     }
 }
 
-impl TryFrom<String> for Class {
-    type Error = UnknownClass;
-
-    fn try_from(word: String) -> Result<Self, UnknownClass> {
-        word.parse()
-    }
-}
+chosen_by_name!(Class: Self::ALL);
 
 /// The classifier's answer for one window.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -116,7 +99,8 @@ pub struct Verdict {
 pub struct Evidence {
     /// Who is there.
     pub class: Class,
-    /// Since when the channel has had this class, on the xApp's clock.
+    /// Since when the channel has had this class, on the xApp's clock. For its first class, that
+    /// is when listening began.
     pub since: Time,
     /// The share of the time, 0 to 1, in which the channel is in use.
     pub busy: f32,

@@ -54,6 +54,12 @@ impl NodeState {
         self.cells.iter().find(|cell| cell.role == Role::Serving)
     }
 
+    /// The number of UEs that are on an idle cell.
+    pub fn stranded(&self) -> u16 {
+        let idle = self.cells.iter().filter(|cell| cell.role == Role::Idle);
+        idle.fold(0, |ues, cell| cell.ues.saturating_add(ues))
+    }
+
     /// The cell with this number.
     pub fn cell(&self, id: CellId) -> Option<&Cell> {
         self.cells.iter().find(|cell| cell.id == id)

@@ -129,6 +129,11 @@ pub struct Time(pub Duration);
 impl Time {
     /// When the clock started.
     pub const ZERO: Self = Self(Duration::ZERO);
+
+    /// In seconds, to the microsecond, which prints without stray digits.
+    pub fn seconds(self) -> f64 {
+        self.0.as_micros() as f64 / 1e6
+    }
 }
 
 impl Add<Duration> for Time {

@@ -26,5 +26,5 @@ pub use classifier::Classifier;
 pub use coverage::Stretch;
 pub use features::{Extractor, FEATURE_COUNT, Features};
 pub use model::{Model, ModelError};
-pub use pool::Pool;
+pub use pool::{Pool, Spans};
 pub use survey::{Glance, Interest, Survey};

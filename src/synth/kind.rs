@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::dsp::in_samples;
 use super::other::{Bursts, Ofdm, Signal, Waveform};
 use super::{Hz, Modulation, Rng, lte, normalise, nr, wifi};
-use crate::radio::{BEACON_PERIOD, Class, Iq, Pci};
+use crate::radio::{BEACON_PERIOD, Class, Iq, Pci, chosen_by_name};
 
 /// A kind of emitter that a scenario can name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -34,13 +34,6 @@ pub enum Kind {
     /// A proprietary OFDM link.
     Ofdm,
 }
-
-/// A word that names no [`Kind`].
-#[derive(Debug, thiserror::Error)]
-#[error(
-    "{0:?} is not a kind of emitter: expected wifi, lte, nr, ble, zigbee, radar, fm, tone or ofdm"
-)]
-pub struct UnknownKind(String);
 
 impl Kind {
     /// Every kind, in the order of declaration.
@@ -67,15 +60,7 @@ impl Kind {
     }
 }
 
-impl TryFrom<String> for Kind {
-    type Error = UnknownKind;
-
-    fn try_from(word: String) -> Result<Self, UnknownKind> {
-        let name = word.trim().replace('-', "");
-        let named = |kind: &Self| format!("{kind:?}").eq_ignore_ascii_case(&name);
-        Self::ALL.into_iter().find(named).ok_or(UnknownKind(word))
-    }
-}
+chosen_by_name!(Kind: Self::ALL);
 
 /// The name in a sentence.
 impl fmt::Display for Kind {

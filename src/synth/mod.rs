@@ -21,7 +21,7 @@ mod random;
 mod scheduler;
 
 pub use dsp::Hz;
-pub use kind::{Kind, UnknownKind, looped};
+pub use kind::{Kind, looped};
 pub use level::{Silence, normalise};
 pub use modulation::Modulation;
 pub use random::{Rng, noise};

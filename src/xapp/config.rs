@@ -1,16 +1,21 @@
 //! The xApp's settings. `docs/configuration.md` lists them.
 
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
-use std::path::PathBuf;
+use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use ipnet::IpNet;
-use serde::Deserialize;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
 
 use crate::charting::Memories;
 use crate::e2::transport::Endpoint;
 use crate::e2::{NodeId, Plmn, RicId};
+use crate::formats::file;
 use crate::policy::Policy;
+use crate::radio::Problems;
+
+const SHORTEST_TOKEN: usize = 16;
 
 /// All that an xApp is started with.
 #[derive(Clone, Debug, Default)]
@@ -43,6 +48,7 @@ pub struct E2Config {
 #[serde(default, deny_unknown_fields)]
 pub struct HttpConfig {
     /// The address.
+    #[serde(deserialize_with = "address")]
     pub listen: SocketAddr,
     /// A file with the bearer token that A1 and the status page then require.
     pub token_file: Option<PathBuf>,
@@ -53,6 +59,7 @@ pub struct HttpConfig {
 #[serde(default, deny_unknown_fields)]
 pub struct GrpcConfig {
     /// The address.
+    #[serde(deserialize_with = "address")]
     pub listen: SocketAddr,
 }
 
@@ -154,47 +161,78 @@ impl ChartingConfig {
     }
 }
 
+/// A [`Config`] that exposes nothing, and whose token has been read.
+pub struct Checked {
+    /// The settings.
+    pub(crate) config: Config,
+    pub(super) token: Option<String>,
+}
+
 impl Config {
-    /// Every setting that is out of range, or that would expose control of the RAN.
-    pub async fn problems(&self) -> Vec<String> {
+    /// Finds every setting that is out of range, or that would expose control of the RAN.
+    pub async fn check(self) -> Result<Checked, Problems> {
         let Self {
             e2, http, charting, ..
-        } = self;
-        let (e2_is_local, unresolved) = match e2.listen.resolve().await {
-            Ok(address) => (address.ip().is_loopback(), None),
-            Err(error) => (true, Some(format!("e2.listen: {error}"))),
-        };
-        let checks = [
-            (
-                e2_is_local || e2.listen.is_sctp(),
+        } = &self;
+        let mut problems = Problems::default();
+        let address = problems.check("e2.listen", e2.listen.resolve().await);
+        if address.is_some_and(|address| !address.ip().is_loopback()) {
+            problems.require(
+                e2.listen.is_sctp(),
                 "e2.listen: E2 over TCP is not authenticated, so it listens on loopback only; use sctp:// with e2.allow, or a tunnel",
-            ),
-            (
-                e2_is_local || !e2.listen.is_sctp() || !e2.allow.is_empty(),
+            );
+            problems.require(
+                !e2.listen.is_sctp() || !e2.allow.is_empty(),
                 "e2.allow: list the nodes' addresses, since e2.listen is not on loopback",
-            ),
-            (e2.ric_id < 1 << 20, "e2.ric_id: expected 0 to 1048575"),
-            (
-                http.listen.ip().is_loopback() || http.token_file.is_some(),
-                "http.token_file: A1 can move the cell, so it needs a token when http.listen is not on loopback",
-            ),
-            (
-                matches!(charting.csi_period_ms, 0 | 5..=60_000),
-                "charting.csi_period_ms: expected 0, or 5 to 60000",
-            ),
-            (
-                (2..=100_000).contains(&charting.capacity),
-                "charting.capacity: expected 2 to 100000",
-            ),
-            (
-                (1..=1 << 20).contains(&charting.max_mib),
-                "charting.max_mib: expected 1 to 1048576",
-            ),
-        ];
-        let failed = checks
-            .into_iter()
-            .filter(|(holds, _)| !holds)
-            .map(|(_, problem)| problem.to_owned());
-        unresolved.into_iter().chain(failed).collect()
+            );
+        }
+        problems.require(e2.ric_id < 1 << 20, "e2.ric_id: expected 0 to 1048575");
+        problems.require(
+            http.listen.ip().is_loopback() || http.token_file.is_some(),
+            "http.token_file: A1 can move the cell, so it needs a token when http.listen is not on loopback",
+        );
+        let token = http
+            .token_file
+            .as_deref()
+            .and_then(|path| problems.check("http.token_file", read_token(path)));
+        problems.require(
+            matches!(charting.csi_period_ms, 0 | 5..=60_000),
+            "charting.csi_period_ms: expected 0, or 5 to 60000",
+        );
+        problems.require(
+            (2..=100_000).contains(&charting.capacity),
+            "charting.capacity: expected 2 to 100000",
+        );
+        problems.require(
+            (1..=1 << 20).contains(&charting.max_mib),
+            "charting.max_mib: expected 1 to 1048576",
+        );
+        problems.or(Checked {
+            config: self,
+            token,
+        })
     }
+}
+
+fn read_token(path: &Path) -> Result<String, String> {
+    let text = file::read_text(path, file::TYPED_BYTES)
+        .map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+    let token = text.trim();
+    if token.len() < SHORTEST_TOKEN || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
+        return Err(format!(
+            "a token is one word of at least {SHORTEST_TOKEN} ASCII characters"
+        ));
+    }
+    Ok(token.to_owned())
+}
+
+/// Reads an address whose host may be a name, such as `localhost`.
+fn address<'de, D: Deserializer<'de>>(deserializer: D) -> Result<SocketAddr, D::Error> {
+    let text = String::deserialize(deserializer)?;
+    let found = text.to_socket_addrs().ok().and_then(Iterator::min);
+    found.ok_or_else(|| {
+        D::Error::custom(format!(
+            "expected a known host and a port, such as 127.0.0.1:8080, found {text:?}"
+        ))
+    })
 }

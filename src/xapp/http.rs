@@ -1,6 +1,5 @@
 //! The HTTP routes: A1 and the status page behind the token, health and metrics in the open.
 
-use std::fmt::{self, Write};
 use std::sync::Arc;
 
 use axum::Router;
@@ -39,7 +38,7 @@ pub(super) fn router(
         .route("/ric/v1/health/ready", health)
         .route(
             "/metrics",
-            get(async move || ([(header::CONTENT_TYPE, OPEN_METRICS)], metrics.encode())),
+            get(async move |State(inputs)| scrape(&inputs, &metrics).await),
         )
         .with_state(inputs.clone());
     Router::new()
@@ -78,52 +77,31 @@ async fn authorise(
     ([(header::WWW_AUTHENTICATE, "Bearer")], problem).into_response()
 }
 
-async fn status(State(inputs): State<mpsc::Sender<Input>>) -> Result<String, StatusCode> {
+/// Asks the control loop how things stand.
+async fn ask(inputs: &mpsc::Sender<Input>) -> Result<(Policy, Vec<NodeStatus>), StatusCode> {
     let (reply, answer) = oneshot::channel();
     inputs
         .send(Input::Status(reply))
         .await
         .map_err(|_| StatusCode::SERVICE_UNAVAILABLE)?;
-    let (policy, nodes) = answer.await.map_err(|_| StatusCode::SERVICE_UNAVAILABLE)?;
-    page(&policy, &nodes).map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)
+    answer.await.map_err(|_| StatusCode::SERVICE_UNAVAILABLE)
 }
 
-fn page(policy: &Policy, nodes: &[NodeStatus]) -> Result<String, fmt::Error> {
-    let ranking: Vec<_> = policy.ranking().iter().map(|class| class.name()).collect();
-    let mut page = format!(
-        "charm {}\nRanking: {}\n",
-        env!("CARGO_PKG_VERSION"),
-        ranking.join(", ")
-    );
+async fn scrape(inputs: &mpsc::Sender<Input>, metrics: &Metrics) -> Result<Response, StatusCode> {
+    let (_, nodes) = ask(inputs).await?;
+    Ok((
+        [(header::CONTENT_TYPE, OPEN_METRICS)],
+        metrics.encode(&nodes),
+    )
+        .into_response())
+}
+
+async fn status(State(inputs): State<mpsc::Sender<Input>>) -> Result<String, StatusCode> {
+    let (policy, nodes) = ask(&inputs).await?;
+    let mut page = format!("charm {}\nPolicy: {policy}\n", env!("CARGO_PKG_VERSION"));
     if nodes.is_empty() {
-        writeln!(
-            page,
-            "\nNo node is under control. `charm agent` starts a simulated one."
-        )?;
+        page += "\nNo node is under control. `charm agent` starts a simulated one.\n";
     }
-    for node in nodes {
-        writeln!(page, "\n{} ({} reports lost)", node.id, node.lost_reports)?;
-        match node.state.as_ref().and_then(|state| state.serving()) {
-            Some(cell) => writeln!(
-                page,
-                "  Serving {} UE(s) on {} with {}.",
-                cell.ues, cell.settings.channel, cell.settings.coexistence
-            )?,
-            None => writeln!(page, "  It reports no serving cell.")?,
-        }
-        if let Some(why) = node.dry_run {
-            writeln!(page, "  Dry run: {why}.")?;
-        }
-        for (channel, evidence) in &node.channels {
-            writeln!(
-                page,
-                "  {channel} {}.",
-                evidence.map_or("has no fresh evidence", |known| known.class.predicate())
-            )?;
-        }
-        if let Some(decision) = &node.decision {
-            writeln!(page, "  {decision}")?;
-        }
-    }
+    page.extend(nodes.iter().map(|node| format!("\n{node}")));
     Ok(page)
 }

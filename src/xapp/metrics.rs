@@ -5,7 +5,7 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::registry::{Metric, Registry};
 
-use crate::control::{Fault, Notice};
+use crate::control::{Fault, Handover, NodeStatus, Notice};
 
 type Label = [(&'static str, &'static str); 1];
 
@@ -35,6 +35,8 @@ pub struct Metrics {
     pub(super) core_memory_bytes: Gauge,
     handovers: Counters,
     faults: Counter,
+    nodes: Family<Label, Gauge>,
+    stranded: Gauge,
 }
 
 impl Default for Metrics {
@@ -66,6 +68,8 @@ impl Default for Metrics {
             core_memory_bytes: add(r, "core_memory_bytes", "Bytes held by all core memories"),
             handovers: by("outcome", add(r, "handovers", "Handovers that have ended")),
             faults: add(r, "faults", "Faults reported about nodes"),
+            nodes: add(r, "nodes", "Nodes with our service model"),
+            stranded: add(r, "stranded_ues", "UEs that a handover has left behind"),
             registry,
         }
     }
@@ -74,7 +78,8 @@ impl Default for Metrics {
 impl Metrics {
     pub(super) fn observe(&self, notice: &Notice) {
         match notice {
-            Notice::HandedOver(_) => self.handovers.count("done"),
+            Notice::HandedOver(Handover { behind: 0, .. }) => self.handovers.count("done"),
+            Notice::HandedOver(_) => self.handovers.count("partial"),
             Notice::CalledOff(_) => self.handovers.count("called_off"),
             Notice::Fault(Fault::RolledBack { .. }) => self.handovers.count("rolled_back"),
             _ => {}
@@ -83,8 +88,23 @@ impl Metrics {
             .inc_by(matches!(notice, Notice::Fault(_)).into());
     }
 
-    /// In the OpenMetrics text format.
-    pub(super) fn encode(&self) -> String {
+    /// In the OpenMetrics text format, with the gauges of `nodes`.
+    pub(super) fn encode(&self, nodes: &[NodeStatus]) -> String {
+        let state = |node: &NodeStatus| match (&node.state, node.dry_run) {
+            (None, _) => "silent",
+            (_, Some(_)) => "dry_run",
+            _ => "controlled",
+        };
+        for label in ["controlled", "dry_run", "silent"] {
+            let count = nodes.iter().filter(|node| state(node) == label).count();
+            self.nodes
+                .get_or_create(&[("state", label)])
+                .set(count as i64);
+        }
+        let states = nodes.iter().filter_map(|node| node.state.as_ref());
+        self.stranded
+            .set(states.map(|state| i64::from(state.stranded())).sum());
+
         let mut text = String::new();
         prometheus_client::encoding::text::encode(&mut text, &self.registry)
             .expect("writing to a string succeeds");

@@ -11,7 +11,7 @@ mod ric;
 mod start;
 mod workers;
 
-pub use config::{ChartingConfig, Config, E2Config, GrpcConfig, HttpConfig, Network};
+pub use config::{ChartingConfig, Checked, Config, E2Config, GrpcConfig, HttpConfig, Network};
 pub use control_loop::News;
 pub use metrics::Metrics;
 pub use rehearsal::{Direction, Rehearsal};

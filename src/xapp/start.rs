@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::net::SocketAddr;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -15,10 +14,9 @@ use tonic::transport::Server;
 use tonic::transport::server::TcpIncoming;
 
 use super::control_loop::{ControlLoop, News};
-use super::{Config, Metrics, Ric, http, peers, workers};
+use super::{Checked, Metrics, Ric, http, peers, workers};
 use crate::a1::Policies;
 use crate::e2::transport::{self, Endpoint, Listener};
-use crate::formats::file;
 use crate::spectrum::Model;
 use crate::store::{Store, StoreError};
 
@@ -28,22 +26,14 @@ const INBOX: usize = 256;
 /// Notices waiting to be read. Past this they are dropped and counted.
 const NEWS: usize = 4096;
 
-const SHORTEST_TOKEN: usize = 16;
-
 /// Why the xApp did not start.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "each has its message")]
 pub enum StartError {
-    #[error("{}", .0.join("; "))]
-    Config(Vec<String>),
     #[error("e2.listen: {0}")]
     E2(transport::Error),
     #[error("{0}: cannot listen on {1}: {2}")]
     Listen(&'static str, SocketAddr, io::Error),
-    #[error("http.token_file: cannot read {path}: {1}", path = .0.display())]
-    TokenFile(PathBuf, io::Error),
-    #[error("http.token_file: a token is one line of at least {SHORTEST_TOKEN} ASCII characters")]
-    WeakToken,
     #[error("cannot start a thread: {0}")]
     Thread(io::Error),
     #[error(transparent)]
@@ -68,21 +58,11 @@ pub struct Xapp {
 impl Xapp {
     /// Listens, and runs in the background until `stop`.
     pub async fn start(
-        mut config: Config,
+        Checked { mut config, token }: Checked,
         model: Model,
         store: Store,
         stop: CancellationToken,
     ) -> Result<Self, StartError> {
-        let problems = config.problems().await;
-        if !problems.is_empty() {
-            return Err(StartError::Config(problems));
-        }
-        let token = config
-            .http
-            .token_file
-            .as_deref()
-            .map(read_token)
-            .transpose()?;
         let e2 = Listener::bind(&config.e2.listen)
             .await
             .map_err(StartError::E2)?;
@@ -158,12 +138,4 @@ async fn bind(
     let listener = TcpListener::bind(address).await.map_err(failed)?;
     let bound = listener.local_addr().map_err(failed)?;
     Ok((listener, bound))
-}
-
-fn read_token(path: &Path) -> Result<String, StartError> {
-    let text = file::read_text(path, file::TYPED_BYTES)
-        .map_err(|error| StartError::TokenFile(path.to_owned(), error))?;
-    let token = text.trim().to_owned();
-    let fits = token.len() >= SHORTEST_TOKEN && token.bytes().all(|byte| byte.is_ascii_graphic());
-    fits.then_some(token).ok_or(StartError::WeakToken)
 }

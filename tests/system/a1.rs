@@ -47,7 +47,7 @@ fn a_policy_is_kept_as_it_was_put_through_a_kill() {
     assert!(
         xapp.request("GET", "/", "")
             .1
-            .contains("Ranking: clear, wifi\n")
+            .contains("ranking clear, wifi; channels [5180 MHz, 5200 MHz]")
     );
     assert_eq!(
         [0; 2].map(|_| xapp.request("DELETE", POLICY, "").0),
@@ -69,7 +69,7 @@ fn a_bad_policy_is_refused_with_its_cause_and_changes_nothing() {
         (r#"{"ranking": []}"#, "at least one class"),
         (
             r#"{"ranking": ["clear", "wfi"]}"#,
-            "ranking[1]: \"wfi\" is not a class",
+            "ranking[1]: expected one of clear, lte, nr, wifi, unknown",
         ),
         (
             r#"{"ranking": ["clear"], "dryrun": true}"#,

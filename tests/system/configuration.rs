@@ -22,7 +22,7 @@ fn assert_refused(command: &mut Command, causes: &[&str]) {
 fn every_mistake_is_reported_at_once_with_its_origin() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("charm.toml");
-    let text = "[e2]\nlisen = 1\n[htpp]\n[charting]\ncapacity = 1\nmax_mib = 'lots'\n[policy]\nranking = ['unknown']\n";
+    let text = "[e2]\nlisen = 1\n[htpp]\n[charting]\ncapacity = 1.0\ncsi_period_ms = 7.5\nmax_mib = 'lots'\n[policy]\nranking = ['unknown']\n";
     std::fs::write(&file, text).unwrap();
     let mut command = charm();
     command
@@ -31,19 +31,22 @@ fn every_mistake_is_reported_at_once_with_its_origin() {
             "--set",
             "log.format=xml",
             "--http-listen",
-            "nowhere",
+            "8080",
             "--config",
         ])
         .arg(&file);
     command
         .env("CHARM_E2__LISTEN", "udp://127.0.0.1:1")
-        .env("CHARM_STORE__PAHT", "x");
+        .env("CHARM_STORE__PAHT", "x")
+        .env("CHARM_STORE__PATH", "~/x");
     let causes = [
-        "9 problems",
+        "11 problem",
         "unknown key `lisen`",
         "unknown key `htpp`",
         "charting.capacity: expected 2",
         "charting.max_mib (from",
+        "charting.csi_period_ms (from",
+        "store.path: charm does not expand ~",
         "policy.ranking:",
         "log.format (from --set)",
         "http.listen (from --http-listen)",
@@ -72,7 +75,7 @@ fn a_flag_beats_the_environment_which_beats_the_file() {
         assert!(
             xapp.request("GET", "/", "")
                 .1
-                .contains(&format!("Ranking: {ranking}\n"))
+                .contains(&format!("ranking {ranking};"))
         );
     }
 }
@@ -89,6 +92,15 @@ fn control_is_not_exposed_beyond_loopback_without_a_guard() {
         &["e2.listen: E2 over TCP", "http.token_file"],
     );
     assert_refused(&mut exposed("sctp://0.0.0.0:0"), &["e2.allow"]);
+}
+
+#[test]
+fn a_bare_no_is_not_an_authorisation() {
+    let mut command = charm();
+    command
+        .args(["demo", "--json"])
+        .env("CHARM_POLICY__OUTSIDE_AUTHORISATION", "false");
+    assert_refused(&mut command, &["policy.outside_authorisation"]);
 }
 
 #[test]

@@ -1,5 +1,8 @@
 //! The operator's policy, from the decision down to the node's cells.
 
+use std::path::Path;
+
+use charm::agent::sim::Scenario;
 use charm::control::Notice;
 use charm::radio::{Coexistence, Command, Db, Frequency, Settings};
 use charm::xapp::Config;
@@ -83,7 +86,7 @@ fn a_rule_shares_the_channel_and_is_undone_when_it_clears() {
     };
     assert_eq!(settled(&rehearsal).settings, sharing);
 
-    rehearsal.run_until(at(5.0));
+    rehearsal.run_until(at(7.5));
     assert_eq!(
         (settled(&rehearsal).settings, moves(&rehearsal)),
         (alone, vec![])
@@ -115,4 +118,45 @@ fn the_minimum_stay_does_not_delay_a_second_escape() {
         moves(&rehearsal),
         [(5200, Coexistence::None), (5220, Coexistence::None)]
     );
+}
+
+#[test]
+fn neighbours_that_come_and_go_are_shared_with_and_not_fled_from_for_ever() {
+    let burst = |mhz, start: f64| {
+        emitter(
+            mhz,
+            "wifi",
+            &format!("start_s = {start}; stop_s = {}", start + 0.5),
+        )
+    };
+    let bursts = (0..5)
+        .map(|n| burst(5180, 1.0 + 3.0 * f64::from(n)) + &burst(5200, 2.5 + 3.0 * f64::from(n)));
+    let rehearsal = run(
+        &[
+            "policy.allowed_channels_mhz = [5180, 5200]\n".into(),
+            bursts.collect(),
+        ],
+        16.0,
+    );
+    assert!(moves(&rehearsal).len() <= 3, "{:?}", moves(&rehearsal));
+    assert_eq!(settled(&rehearsal).settings.coexistence, Coexistence::Wifi);
+}
+
+#[test]
+fn a_cell_that_starts_on_a_radar_channel_is_moved_off_it() {
+    let text = "duration_s = 1\nchannels_mhz = [5180, 5260]\nserving_mhz = 5260";
+    let mut rehearsal = play(Scenario::parse(text, Path::new("")).unwrap(), 0);
+    rehearsal.run_until(at(1.0));
+    assert_eq!(moves(&rehearsal), [(5180, Coexistence::None)]);
+}
+
+#[test]
+fn channel_numbers_in_place_of_frequencies_are_pointed_out() {
+    let rehearsal = run(&["policy.allowed_channels_mhz = [36, 40]".into()], 0.1);
+    let told = |(_, notice): &(_, Notice)| {
+        notice
+            .to_string()
+            .contains("[36 MHz, 40 MHz], which the node does not have")
+    };
+    assert!(rehearsal.notices().iter().any(told));
 }

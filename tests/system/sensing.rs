@@ -63,8 +63,15 @@ fn an_idle_access_point_is_never_taken_for_clear() {
 
 #[test]
 fn beacons_under_our_own_cell_are_noticed() {
-    let rehearsal = run(&[emitter(5180, "wifi", "load = 0; start_s = 1.5")], 5.0);
-    assert_eq!(moves(&rehearsal), [(5200, Coexistence::None)]);
+    for (retune_ms, seconds) in [(5, 5.0), (600, 15.0)] {
+        let beacons = emitter(5180, "wifi", "load = 0; start_s = 1.5");
+        let rehearsal = run(&[format!("retune_ms = {retune_ms}\n"), beacons], seconds);
+        assert_eq!(
+            moves(&rehearsal),
+            [(5200, Coexistence::None)],
+            "{retune_ms} ms"
+        );
+    }
 }
 
 #[test]

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use crate::formats::file;
 use crate::policy::{Policy, SpectrumPolicy};
-use crate::radio::{Coexistence, Db, Frequency, Seconds, Time};
+use crate::radio::{Coexistence, Db, Frequency, Problems, Seconds, Time};
 use crate::synth::Kind;
 
 const BUILT_IN: [(&str, &str); 4] = [
@@ -95,8 +95,8 @@ pub enum ScenarioError {
     Unreadable(std::io::Error),
     #[error(transparent)]
     Syntax(#[from] toml::de::Error),
-    #[error("{}", .0.join("; "))]
-    Invalid(Vec<String>),
+    #[error(transparent)]
+    Invalid(Problems),
     #[error("cannot play the recording {}: {why}", path.display())]
     Recording { path: PathBuf, why: String },
 }
@@ -176,29 +176,17 @@ struct EmitterTable {
     recording: Option<PathBuf>,
 }
 
-/// Collects every problem, so that one run reports them all.
-#[derive(Default)]
-struct Problems(Vec<String>);
-
-impl Problems {
-    fn require(&mut self, holds: bool, problem: impl std::fmt::Display) {
-        if !holds {
-            self.0.push(problem.to_string());
-        }
-    }
-
-    fn snr(&mut self, key: &str, snr: Option<Db>) -> Db {
-        let snr = snr.unwrap_or(Db(25.0));
-        self.require(
-            (-30.0..=80.0).contains(&snr.0),
-            format_args!("{key}: expected -30 to 80 dB"),
-        );
-        snr
-    }
+fn snr(problems: &mut Problems, given: Option<Db>, key: &str) -> Db {
+    let snr = given.unwrap_or(Db(25.0));
+    problems.require(
+        (-30.0..=80.0).contains(&snr.0),
+        format_args!("{key}: expected -30 to 80 dB"),
+    );
+    snr
 }
 
 impl File {
-    fn check(self, folder: &Path) -> Result<Scenario, Vec<String>> {
+    fn check(self, folder: &Path) -> Result<Scenario, Problems> {
         let mut problems = Problems::default();
         let (channels, ues, retune_ms) = (
             self.channels_mhz,
@@ -234,34 +222,25 @@ impl File {
             self.emitter.len() <= MAX_EMITTERS,
             format_args!("emitter: at most {MAX_EMITTERS} emitters"),
         );
-        let own_cell_snr_db = problems.snr("own_cell_snr_db", self.own_cell_snr_db);
+        let own_cell_snr_db = snr(&mut problems, self.own_cell_snr_db, "own_cell_snr_db");
         let tables = self.emitter.into_iter().zip(1..);
         let emitters = tables
             .filter_map(|(table, n)| table.check(n, &channels, folder, &mut problems))
             .collect();
 
-        match Policy::default().with(&self.policy) {
-            Ok(policy) if problems.0.is_empty() => Ok(Scenario {
-                about: self.about,
-                duration: self.duration_s.0,
-                channels_mhz: channels,
-                serving_mhz: self.serving_mhz,
-                retune: Duration::from_micros((retune_ms * 1000.0).round() as u64),
-                own_cell_snr_db,
-                ues,
-                emitters,
-                faults: self.faults,
-                policy,
-            }),
-            policy => {
-                let in_policy = policy.err().into_iter().flat_map(|invalid| invalid.0);
-                Err(problems
-                    .0
-                    .into_iter()
-                    .chain(in_policy.map(|problem| format!("policy.{problem}")))
-                    .collect())
-            }
-        }
+        let policy = problems.adopt("policy.", Policy::default().with(&self.policy));
+        problems.or(Scenario {
+            about: self.about,
+            duration: self.duration_s.0,
+            channels_mhz: channels,
+            serving_mhz: self.serving_mhz,
+            retune: Duration::from_micros((retune_ms * 1000.0).round() as u64),
+            own_cell_snr_db,
+            ues,
+            emitters,
+            faults: self.faults,
+            policy: policy.unwrap_or_default(),
+        })
     }
 }
 
@@ -274,7 +253,7 @@ impl EmitterTable {
         problems: &mut Problems,
     ) -> Option<Emitter> {
         let (channel, load) = (self.channel_mhz, self.load.unwrap_or(0.5));
-        let snr = problems.snr(&format!("emitter {number}: snr_db"), self.snr_db);
+        let snr = snr(problems, self.snr_db, &format!("emitter {number}: snr_db"));
         let mut require = |holds, problem: &str| {
             problems.require(holds, format_args!("emitter {number}: {problem}"))
         };

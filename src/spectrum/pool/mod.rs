@@ -15,6 +15,18 @@ const SIGHTINGS: usize = 32;
 /// How many of the latest windows count as recent.
 const RECENT: u32 = 10;
 
+/// A neighbour that is back within this time had only paused.
+const LONGEST_PAUSE: Duration = Duration::from_secs(10);
+
+/// How far back a pool looks, which depends on how often the radio comes by.
+#[derive(Clone, Copy, Debug)]
+pub struct Spans {
+    /// Nothing older than this counts.
+    pub horizon: Duration,
+    /// The sightings that condemn the serving channel must fall within this time.
+    pub proof: Duration,
+}
+
 /// What it takes to call a channel busy.
 struct Proof {
     /// A verdict with this confidence is a sure one.
@@ -31,19 +43,19 @@ struct Proof {
 
 impl Proof {
     /// A false alarm costs a handover on the serving channel, and elsewhere only a choice.
-    const fn on(role: Role) -> Self {
+    const fn on(role: Role, spans: Spans) -> Self {
         match role {
             Role::Serving => Self {
                 confidence: 0.9,
                 sure: 5,
-                within: Duration::from_secs(4),
+                within: spans.proof,
                 recent: 7,
                 span: Duration::from_millis(7),
             },
             Role::Idle => Self {
                 confidence: 0.6,
                 sure: 2,
-                within: Duration::MAX,
+                within: spans.horizon,
                 recent: 4,
                 span: Duration::ZERO,
             },
@@ -65,8 +77,9 @@ struct Sighting {
 /// All that is remembered about one channel.
 #[derive(Clone, Debug)]
 pub struct Pool {
-    /// Nothing older than this counts.
-    horizon: Duration,
+    spans: Spans,
+    /// When listening began.
+    born: Time,
     /// The class, and since when.
     class: Option<(Class, Time)>,
     sightings: VecDeque<Sighting>,
@@ -77,26 +90,33 @@ pub struct Pool {
     /// The latest sighting, however unsure, until its phase is heard again: it may be a beacon.
     doubt: Option<Time>,
     busy: Option<f32>,
+    /// The latest sure sighting of an occupant, which outlasts the horizon.
+    last_seen: Option<Time>,
+    /// How long the occupant was away before it last came back, if that was only a pause.
+    relapse: Duration,
 }
 
 impl Pool {
-    /// A channel that nothing is known about, whose evidence will last for `horizon`.
-    pub fn new(horizon: Duration) -> Self {
+    /// A channel that nothing is known about yet.
+    pub fn new(now: Time, spans: Spans) -> Self {
         Self {
-            horizon,
+            spans,
+            born: now,
             class: None,
             sightings: VecDeque::new(),
             history: 0,
-            last_window: Time::ZERO,
+            last_window: now,
             coverage: Coverage::default(),
             doubt: None,
             busy: None,
+            last_seen: None,
+            relapse: Duration::ZERO,
         }
     }
 
-    /// Changes how long evidence lasts.
-    pub fn set_horizon(&mut self, horizon: Duration) {
-        self.horizon = horizon;
+    /// Changes how far back it looks.
+    pub fn set_spans(&mut self, spans: Spans) {
+        self.spans = spans;
     }
 
     /// What is on the channel, unless that is unsettled or stale.
@@ -106,7 +126,7 @@ impl Pool {
             Class::Clear => self.coverage.complete_since()?,
             _ => self.last_window,
         };
-        (now - heard <= self.horizon).then_some(Evidence {
+        (now - heard <= self.spans.horizon).then_some(Evidence {
             class,
             since,
             busy: self.busy.unwrap_or(0.0),
@@ -116,19 +136,19 @@ impl Pool {
     /// Takes the verdict on a window that began at `start` on the node's clock. `role` is
     /// [`Role::Serving`] on the serving channel.
     pub fn add_window(&mut self, now: Time, start: Time, verdict: Verdict, role: Role) {
-        if now - self.last_window > self.horizon {
-            *self = Self::new(self.horizon);
+        if now - self.last_window > self.spans.horizon {
+            *self = Self::new(now, self.spans);
         }
         self.last_window = now;
         self.sightings
-            .retain(|sighting| now - sighting.at <= self.horizon);
+            .retain(|sighting| now - sighting.at <= self.spans.horizon);
         self.history = self.history << 1 | u32::from(verdict.class != Class::Clear);
         if verdict.class == Class::Clear {
             return;
         }
 
         self.doubt = Some(start);
-        let proof = Proof::on(role);
+        let proof = Proof::on(role, self.spans);
         let sure = !verdict.abstained && verdict.confidence >= proof.confidence;
         if self.sightings.len() == SIGHTINGS {
             self.sightings.pop_front();
@@ -150,7 +170,10 @@ impl Pool {
             None => self.proves(now, &proof),
         };
         if changed {
-            self.class = Some((leader, now));
+            self.settle(now, leader);
+        }
+        if sure && self.occupant().is_some() {
+            self.last_seen = Some(now);
         }
     }
 
@@ -166,7 +189,7 @@ impl Pool {
         self.busy = Some(self.busy.map_or(busy, |mean| mean + weight * (busy - mean)));
 
         if !matches!(self.class, Some((Class::Clear, _))) && self.is_silent(now) {
-            self.class = Some((Class::Clear, now));
+            self.settle(now, Class::Clear);
             self.sightings.clear();
         }
     }
@@ -182,8 +205,9 @@ impl Pool {
 
     /// How much there is to learn from listening during `stretch`.
     pub fn appetite(&self, now: Time, stretch: Stretch) -> f32 {
-        let overdue = self.coverage.overdue(now, stretch, self.horizon);
-        let just_heard_busy = self.history & 1 == 1 && now - self.last_window < self.horizon / 8;
+        let overdue = self.coverage.overdue(now, stretch, self.spans.horizon);
+        let just_heard_busy =
+            self.history & 1 == 1 && now - self.last_window < self.spans.horizon / 8;
         match self.occupant() {
             // Settling a doubt comes before any other phase of any channel.
             None if self.doubt.is_some_and(|doubt| stretch.covers(doubt)) => overdue + 1000.0,
@@ -193,6 +217,15 @@ impl Pool {
             Some(_) if just_heard_busy => overdue / 64.0,
             _ => overdue,
         }
+    }
+
+    fn settle(&mut self, now: Time, class: Class) {
+        if let (Some((Class::Clear, _)), Some(last_seen)) = (self.class, self.last_seen) {
+            self.relapse = Some(now - last_seen)
+                .filter(|&away| away <= LONGEST_PAUSE)
+                .unwrap_or_default();
+        }
+        self.class = Some((class, self.class.map_or(self.born, |_| now)));
     }
 
     /// The class, if it is a busy one.
@@ -243,12 +276,15 @@ impl Pool {
         let patience = pause
             .unwrap_or_default()
             .saturating_mul(4)
-            .min(self.horizon);
+            .min(self.spans.horizon);
         let quiet = sure()
             .next_back()
             .is_none_or(|last| covered > last && now - last >= patience);
+        let gone = self
+            .last_seen
+            .is_none_or(|last| now - last >= self.relapse * 3 / 2);
         let settled = self.class.is_none_or(|(_, since)| covered > since);
-        quiet && settled && self.doubt.is_none() && self.recent() <= 2
+        quiet && gone && settled && self.doubt.is_none() && self.recent() <= 2
     }
 }
 
@@ -261,124 +297,4 @@ fn span<'a>(mut newest_first: impl Iterator<Item = &'a Sighting>) -> Duration {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::radio::Class::{Clear, Lte, Unknown, Wifi};
-
-    const HORIZON: Duration = Duration::from_secs(4);
-
-    /// A pool, fed one window per millisecond on a clock that the node and the xApp share.
-    struct Feed {
-        pool: Pool,
-        now: Time,
-        role: Role,
-    }
-
-    impl Feed {
-        fn clear(role: Role) -> Self {
-            let mut feed = Self {
-                pool: Pool::new(HORIZON),
-                now: Time::ZERO,
-                role,
-            };
-            assert_eq!(feed.hear(Clear, 100), None);
-            assert_eq!(feed.hear(Clear, 105), Some(Clear));
-            feed
-        }
-
-        /// One dwell of `ms` windows, all of `class`. `Unknown` stands for an abstention.
-        fn hear(&mut self, class: Class, ms: u64) -> Option<Class> {
-            let stretch = Stretch {
-                start: self.now,
-                length: Duration::from_millis(ms),
-            };
-            let verdict = Verdict {
-                class,
-                confidence: 0.99,
-                entropy: 0.0,
-                abstained: class == Unknown,
-            };
-            for _ in 0..ms {
-                self.pool.add_window(self.now, self.now, verdict, self.role);
-                self.now = self.now + Duration::from_millis(1);
-            }
-            self.pool.add_dwell(self.now, stretch, 0.0);
-            self.pool.evidence(self.now).map(|evidence| evidence.class)
-        }
-    }
-
-    #[test]
-    fn one_odd_window_changes_nothing() {
-        for role in [Role::Serving, Role::Idle] {
-            let mut feed = Feed::clear(role);
-            assert_eq!(feed.hear(Wifi, 1), Some(Clear));
-            assert!(feed.pool.is_suspicious());
-            assert_eq!(feed.hear(Clear, 5), Some(Clear));
-        }
-    }
-
-    #[test]
-    fn a_blip_does_not_condemn_the_serving_channel_but_a_signal_does() {
-        for class in [Wifi, Unknown] {
-            assert_eq!(Feed::clear(Role::Serving).hear(class, 7), Some(Clear));
-            assert_eq!(Feed::clear(Role::Serving).hear(class, 8), Some(class));
-        }
-    }
-
-    #[test]
-    fn beacons_keep_a_channel_busy_until_they_stop() {
-        let mut feed = Feed::clear(Role::Idle);
-        feed.hear(Wifi, 1);
-        for _ in 0..20 {
-            feed.hear(Clear, 101);
-            assert_eq!(feed.hear(Wifi, 1), Some(Wifi));
-        }
-        assert_eq!(feed.hear(Clear, 300), Some(Wifi));
-        assert_eq!(feed.hear(Clear, 300), Some(Clear));
-    }
-
-    #[test]
-    fn even_an_unsure_sighting_must_be_ruled_out_before_a_channel_is_clear() {
-        let mut pool = Pool::new(HORIZON);
-        let unsure = Verdict {
-            class: Unknown,
-            confidence: 0.4,
-            entropy: 1.0,
-            abstained: true,
-        };
-        let stretch = |n: u32| Stretch {
-            start: Time(Stretch::WHOLE_PERIOD * n),
-            length: Stretch::WHOLE_PERIOD,
-        };
-        pool.add_window(
-            stretch(0).end(),
-            Time(Duration::from_millis(50)),
-            unsure,
-            Role::Idle,
-        );
-        pool.add_dwell(stretch(0).end(), stretch(0), 0.0);
-        assert_eq!(pool.evidence(stretch(0).end()), None);
-        pool.add_dwell(stretch(1).end(), stretch(1), 0.0);
-        assert_eq!(
-            pool.evidence(stretch(1).end())
-                .map(|evidence| evidence.class),
-            Some(Clear)
-        );
-    }
-
-    #[test]
-    fn the_occupant_keeps_its_name_through_a_run_of_other_verdicts() {
-        let mut feed = Feed::clear(Role::Serving);
-        assert_eq!(feed.hear(Wifi, 40), Some(Wifi));
-        assert_eq!(feed.hear(Lte, 20), Some(Wifi));
-        assert_eq!(feed.hear(Lte, 5), Some(Lte));
-    }
-
-    #[test]
-    fn evidence_goes_stale_and_must_be_earned_again() {
-        let mut feed = Feed::clear(Role::Idle);
-        feed.now = feed.now + HORIZON + HORIZON;
-        assert_eq!(feed.pool.evidence(feed.now), None);
-        assert_eq!(feed.hear(Clear, 50), None);
-    }
-}
+mod tests;
