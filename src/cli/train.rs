@@ -10,7 +10,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::trainer::{Progress, Recipe};
 
-/// The features of this many windows take about 14 GB.
+/// The features of this many windows take about 15 GB.
 const MAX_WINDOWS: u32 = 10_000_000;
 
 /// Train a spectrum classifier on synthetic signals. The defaults reproduce the built-in one.

@@ -34,10 +34,12 @@ pub struct Air {
     pub bins: Vec<Iq>,
     /// The middle 19.2 MHz of the same, as [`lte::WINDOW_LEN`] samples.
     pub signal: Vec<Iq>,
+    /// For whoever describes the window.
     pub fourier: Fourier,
 }
 
 impl Air {
+    /// Silence.
     pub fn new() -> Self {
         Self {
             bins: vec![Iq::ZERO; WINDOW_LEN],

@@ -27,6 +27,7 @@ pub struct Fourier {
 }
 
 impl Fourier {
+    /// Each length is planned when it is first used.
     pub fn new() -> Self {
         Self {
             planner: FftPlanner::new(),

@@ -131,13 +131,7 @@ impl Model {
     pub fn judge(&self, features: &Features) -> Verdict {
         let batch: ArrayView2<f32> = aview2(std::slice::from_ref(features));
         let probabilities = softmax(self.network.forward(batch));
-        let surprise = |&p: &f32| {
-            if p == 0.0 {
-                0.0
-            } else {
-                p * p.recip().min(f32::MAX).ln()
-            }
-        };
+        let surprise = |&p: &f32| if p == 0.0 { 0.0 } else { p * p.ln().abs() };
         let entropy: f32 = probabilities.iter().map(surprise).sum();
         let ranked = self.classes.iter().zip(probabilities);
         match ranked.max_by(|a, b| a.1.total_cmp(&b.1)) {

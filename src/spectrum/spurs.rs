@@ -17,10 +17,13 @@ const LINE: f32 = 12.0;
 /// A line this far over them leaks above the noise.
 const LEAKY: f32 = 60.0;
 
+/// DC drifts if the bins beside it are this far over their surroundings.
+const DRIFTING: f32 = 3.0;
+
 /// More leaky lines than this are a periodic signal's, and only their peaks go.
 const MAX_LEAKY: usize = 12;
 
-/// Bins on each side of a leaky line that are zeroed, and on each side of DC, which drifts.
+/// Bins on each side of a leaky line that are zeroed, and on each side of a drifting DC.
 const CORE: usize = 3;
 const DC_CORE: usize = 6;
 
@@ -36,10 +39,17 @@ const HALF_BIN: f32 = PI / WINDOW_LEN as f32;
 
 /// Cleans a window's centred spectrum. Returns the energy of the strongest tone beside DC.
 pub fn remove(bins: &mut [Iq]) -> f32 {
-    let [noise] = quantiles(&floors(bins), [0.25]);
-    excise(bins, WINDOW_LEN / 2, DC_CORE, noise);
+    const DC: usize = WINDOW_LEN / 2;
+    bins[DC] = Iq::ZERO;
+    let mut floors = local_floors(bins);
+    let [noise] = quantiles(&floors, [0.25]);
+    // A steady offset is gone already, and a wider notch would only damage our own cell.
+    let near_dc = energy(&bins[DC - DC_CORE..=DC + DC_CORE]) / (2 * DC_CORE) as f32;
+    if near_dc > DRIFTING * floors[DC / BAND] {
+        excise(bins, DC, DC_CORE, noise);
+        floors = local_floors(bins);
+    }
 
-    let floors = floors(bins);
     let mut lines = Vec::new();
     vectorised!(for (band, floor) in floors.iter().enumerate() {
         let range = band * BAND..(band + 1) * BAND;
@@ -67,7 +77,7 @@ pub fn remove(bins: &mut [Iq]) -> f32 {
 }
 
 /// For each band, the median power per bin of the five nearest.
-fn floors(bins: &[Iq]) -> Vec<f32> {
+fn local_floors(bins: &[Iq]) -> Vec<f32> {
     let mut bands = vec![0.0; bins.len() / BAND];
     vectorised!(
         for (power, band) in bands.iter_mut().zip(bins.as_chunks::<BAND>().0) {

@@ -1,6 +1,7 @@
 //! What a clear channel holds besides white noise: the emissions of the computer, the power supply
 //! and the receiver itself. A classifier that has never seen these calls every real channel busy.
 
+use std::f32::consts::TAU;
 use std::sync::{Arc, LazyLock};
 
 use rand::RngExt;
@@ -70,14 +71,22 @@ fn add_harmonics(bins: &mut [Iq], rng: &mut Rng) {
     }
 }
 
-/// Switching transients: up to 3 µs each, and together well under the noise.
+/// Switching transients of up to 4 µs, together well under the noise. Each is broad, or rings at
+/// the frequency of some loop of wire.
 fn add_clicks(samples: &mut [Iq], rng: &mut Rng) {
     let loudest = rng.random_range(0.0..10.0);
+    // One pole, with unit gain for noise.
+    let pole = Iq::from_polar(
+        rng.random_range(0.0..0.99f32).sqrt(),
+        rng.random_range(0.0..TAU),
+    );
     for _ in 0..rng.random_range(1..60) {
-        let click = noise(rng.random_range(2..60), rng);
+        let click = noise(rng.random_range(2..80), rng);
         let amplitude = Db(loudest - rng.random_range(0.0..12.0)).amplitude();
-        let hit = samples[rng.random_range(0..LEN)..].iter_mut();
-        hit.zip(click)
-            .for_each(|(sample, click)| *sample += click * amplitude);
+        let (mut ringing, gain) = (Iq::ZERO, amplitude * (1.0 - pole.norm_sqr()).sqrt());
+        for (sample, click) in samples[rng.random_range(0..LEN)..].iter_mut().zip(click) {
+            ringing = ringing * pole + click * gain;
+            *sample += ringing;
+        }
     }
 }

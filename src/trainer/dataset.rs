@@ -10,7 +10,9 @@ use crate::synth::Rng;
 
 /// One window, described.
 pub struct Example {
+    /// The model's input.
     pub features: Features,
+    /// The right answer.
     pub class: Class,
     /// Whether the classifier was told of a cell of ours.
     pub serving: bool,

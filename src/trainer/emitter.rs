@@ -30,6 +30,7 @@ pub struct Emitter {
 
 /// Our own cell, which its neighbours may keep time with.
 pub struct OwnCell {
+    /// Its identity.
     pub pci: Pci,
     start: Duration,
     carrier_offset: Hz,
@@ -40,7 +41,7 @@ impl Emitter {
     pub fn random(class: Class, own: Option<&OwnCell>, rng: &mut Rng) -> Self {
         loop {
             let drawn = match (class, own) {
-                (Class::Lte, Some(own)) if rng.random_bool(0.35) => Self::in_step(own, rng),
+                (Class::Lte, Some(own)) if rng.random_bool(0.45) => Self::in_step(own, rng),
                 (Class::Lte, _) => Self::lte(rng),
                 (Class::Nr, _) => Self::nr(rng),
                 (Class::Wifi, _) => Self::wifi(rng),
@@ -62,6 +63,11 @@ impl Emitter {
         };
         if rng.random_bool(0.4) {
             (cell.ports, cell.data_power) = (vec![Iq::ONE], Db(0.0));
+            cell.power_spread = Db(0.0);
+        }
+        if rng.random_bool(0.15) {
+            // A full cell hides the most.
+            cell.load = 1.0;
         }
         if rng.random_bool(0.3) {
             cell.bandwidth = lte::Bandwidth::WIDEST;
@@ -120,11 +126,15 @@ impl Emitter {
             // Its pilots lie on ours.
             cell.pci = Pci(cell.pci.0 / 6 * 6 + own.pci.0 % 6);
         }
+        if rng.random_bool(0.4) {
+            // The hardest to hear: nothing but pilots, under our data.
+            (cell.load, cell.duplex) = (0.0, lte::Duplex::Fdd);
+        }
         let subframes = rng.random_range(u64::from(cell.pci == own.pci)..10);
-        let nanos = rng.random_range(0..8000) * u64::from(rng.random_bool(0.5));
+        let nanos = rng.random_range(0..8000) * u64::from(rng.random_bool(0.35));
         let start = own.start + Duration::from_millis(subframes) + Duration::from_nanos(nanos);
         let mut channel = channel(rng);
-        if rng.random_bool(0.6) {
+        if rng.random_bool(0.75) {
             channel.carrier_offset = own.carrier_offset;
         }
         Self::through(

@@ -41,7 +41,7 @@ impl Default for Recipe {
     fn default() -> Self {
         Self {
             seed: 1,
-            windows: const { NonZeroU32::new(200_000).expect("it is not zero") },
+            windows: const { NonZeroU32::new(180_000).expect("it is not zero") },
             epochs: const { NonZeroU32::new(30).expect("it is not zero") },
         }
     }

@@ -28,10 +28,10 @@ enum Cast {
 /// the cell, so clear has more.
 const CASTS: [(Cast, [u32; 2]); 6] = [
     (Cast::Nobody, [18, 46]),
-    (Cast::One(Class::Lte), [32, 21]),
-    (Cast::One(Class::Nr), [16, 9]),
+    (Cast::One(Class::Lte), [32, 23]),
+    (Cast::One(Class::Nr), [16, 8]),
     (Cast::One(Class::Wifi), [14, 15]),
-    (Cast::One(Class::Unknown), [15, 8]),
+    (Cast::One(Class::Unknown), [15, 7]),
     (Cast::Mixture, [5, 1]),
 ];
 

@@ -36,7 +36,7 @@ pub fn write(network: &Network, metadata: &Metadata) -> Vec<u8> {
     let entries = metadata.clone().into_iter();
     proto::Model {
         ir_version: IR_VERSION,
-        producer_name: env!("CARGO_PKG_NAME").into(),
+        producer_name: "charm".into(),
         graph: Some(graph),
         opset_import: vec![proto::OperatorSet {
             version: OPERATOR_SET,

@@ -4,12 +4,14 @@ use std::f32::consts::TAU;
 
 use super::strength;
 use crate::radio::Iq;
-use crate::spectrum::dsp::{BLOCK, greatest, ratio, sum_by, vectorised};
+use crate::spectrum::dsp::{BLOCK, energy, greatest, ratio, sum_by, vectorised};
 use crate::spectrum::lte::{self, Demodulator, FFT_LEN, Grid, Match, Observed, symbol_starts};
 use crate::spectrum::prefix::{Correlation, Symbol};
 
-pub const COUNT: usize = 22 + 1 + GRID_COUNT;
-const GRID_COUNT: usize = 10;
+/// How many features are added here.
+pub const COUNT: usize = 6 * 3 + 5 + GRID_COUNT;
+const GRID_COUNT: usize = 2 * TRAITS;
+const TRAITS: usize = 6;
 
 /// LTE with the extended prefix, and NR at 30 kHz.
 const EXTENDED: Symbol = Symbol {
@@ -28,11 +30,10 @@ const WORTH_DEMODULATING: f32 = 7.5;
 /// A cell whose pilots are strong enough to name has a prefix at least this significant.
 const WORTH_SEARCHING: f32 = 14.0;
 
-/// Returns the significance of the surest prefix.
+/// `powers` are the signal's block powers. Returns the significance of the surest prefix.
 pub fn describe(
     signal: &[Iq],
     powers: &[f32],
-
     demodulator: &mut Demodulator,
     out: &mut Vec<f32>,
 ) -> f32 {
@@ -65,13 +66,17 @@ pub fn describe(
         false => 0.0,
     };
     out.push(score / Match::CERTAIN);
-    out.extend(describe_grid(&demodulator.grid));
+    if score < Match::CERTAIN {
+        out.extend(describe_grid(&demodulator.grid));
+    } else {
+        out.extend([0.0; GRID_COUNT]);
+    }
     significance
 }
 
-/// Five traits of a symbol: each one's mean over the symbols by their power, and its greatest.
+/// Each trait's mean over the symbols by their power, and its greatest.
 fn describe_grid(grid: &Grid) -> Vec<f32> {
-    let symbols: Vec<(f32, [f32; 5])> = grid.iter().map(traits).collect();
+    let symbols: Vec<(f32, [f32; TRAITS])> = grid.iter().map(traits).collect();
     let total: f32 = symbols.iter().map(|(power, _)| power).sum();
     let summary = |index: usize| {
         let weighted = symbols.iter().map(|(power, traits)| power * traits[index]);
@@ -82,18 +87,20 @@ fn describe_grid(grid: &Grid) -> Vec<f32> {
             greatest(heard.map(|(_, traits)| traits[index])),
         ]
     };
-    (0..GRID_COUNT / 2).flat_map(summary).collect()
+    (0..TRAITS).flat_map(summary).collect()
 }
 
-/// A symbol's power; how much of it lies on every 2nd, 3rd, 4th and 6th subcarrier, as the pilots
-/// of NR and LTE do; and how alike neighbouring subcarriers are in power, which is 1 for QPSK and
-/// for Zadoff-Chu sequences, and 0.5 for noise and for the uplink's SC-FDMA.
-fn traits(row: &[Iq; FFT_LEN]) -> (f32, [f32; 5]) {
+/// A symbol's power, and its traits:
+/// - how much of it lies on every 2nd, 3rd, 4th and 6th subcarrier, as the pilots of NR and LTE do;
+/// - how alike neighbouring subcarriers are in power, which is 1 for QPSK, and 0.5 for noise and for
+///   the uplink's SC-FDMA;
+/// - how evenly its phase bends, which is 1 for the Zadoff-Chu pilots of LTE's uplink and of DroneID.
+fn traits(row: &[Iq; FFT_LEN]) -> (f32, [f32; TRAITS]) {
     const CYCLE: usize = 24;
     let mut powers = [0.0; FFT_LEN];
     // Each half is folded alone, because LTE's comb skips the centre.
     let mut halves = [[0.0; CYCLE]; 2];
-    let alike = vectorised!({
+    let [alike, bend] = vectorised!({
         for (power, x) in powers.iter_mut().zip(row) {
             *power = x.norm_sqr();
         }
@@ -104,15 +111,22 @@ fn traits(row: &[Iq; FFT_LEN]) -> (f32, [f32; 5]) {
                     .for_each(|(sum, power)| *sum += power);
             }
         }
-        let mut products = powers;
-        products
-            .iter_mut()
-            .zip(&powers[1..])
-            .for_each(|(product, next)| *product *= next);
-        ratio(
-            sum_by(&products[..FFT_LEN - 1], |x| x),
-            sum_by(&powers, |x| x * x),
-        )
+        let mut steps = [Iq::ZERO; FFT_LEN];
+        for ((step, x), next) in steps.iter_mut().zip(row).zip(&row[1..]) {
+            *step = next * x.conj();
+        }
+        let (mut bends, stepped) = ([Iq::ZERO; 8], energy(&steps));
+        let [lower, upper] = [&steps, &steps[1..]].map(|steps| steps.as_chunks::<8>().0);
+        for (steps, next) in lower.iter().zip(upper) {
+            for lane in 0..8 {
+                bends[lane] += next[lane] * steps[lane].conj();
+            }
+        }
+        let bend = bends.iter().sum::<Iq>().norm();
+        [
+            ratio(stepped, sum_by(&powers, |x| x * x)),
+            ratio(bend, stepped),
+        ]
     });
     let total = halves.as_flattened().iter().sum();
     let comb = |spacing: usize| {
@@ -124,5 +138,5 @@ fn traits(row: &[Iq; FFT_LEN]) -> (f32, [f32; 5]) {
             .max(0.0)
             .sqrt()
     };
-    (total, [comb(2), comb(3), comb(4), comb(6), alike])
+    (total, [comb(2), comb(3), comb(4), comb(6), alike, bend])
 }

@@ -3,6 +3,7 @@
 use crate::radio::Iq;
 use crate::spectrum::dsp::{BLOCK, coarsen, level, mean, quantiles, ratio, sum_by, vectorised};
 
+/// How many features are added here.
 pub const COUNT: usize = 5 + 4 + 2 + LAGS.len() + 3;
 
 /// Blocks in one step of the envelope: 3.3 µs.

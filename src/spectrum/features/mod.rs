@@ -38,7 +38,6 @@ pub type Features = [f32; FEATURE_COUNT];
 pub struct Extractor {
     air: Air,
     demodulator: Demodulator,
-
     wifi: wifi::Detector,
 }
 

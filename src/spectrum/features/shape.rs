@@ -7,6 +7,7 @@ use crate::spectrum::dsp::{
     Fourier, coarsen, energy, greatest, level, mean, quantiles, ratio, sum_by, vectorised,
 };
 
+/// How many features are added here.
 pub const COUNT: usize = 7 + 4 + 5 + RINGS.len() - 1 + 6;
 
 /// Bins summed before the autocorrelation, which then reaches lags of 125 µs.

@@ -8,21 +8,26 @@ use crate::radio::Iq;
 use crate::spectrum::dsp::{Fourier, block_powers, greatest, level, quantiles, ratio};
 use crate::spectrum::lte::WINDOW_LEN;
 
+/// How many features are added here.
 pub const COUNT: usize = 12;
 
 /// A tile is 1.2 MHz by 33 µs: a block of 8 bins, in 5 FFTs of 128 samples.
 const FFT_LEN: usize = 128;
 const BANDS: usize = 16;
 const FFTS: usize = 5;
-const TIMES: usize = WINDOW_LEN / FFT_LEN / FFTS;
 
+/// Samples at each end that are left out, because a strong spur or DC offset rings there.
+const MARGIN: usize = FFTS * FFT_LEN / 2;
+const TIMES: usize = (WINDOW_LEN - 2 * MARGIN) / FFT_LEN / FFTS;
+
+/// `signal` is at LTE's rate.
 pub fn describe(signal: &[Iq], fourier: &mut Fourier, out: &mut Vec<f32>) {
     let mut tiles = Array2::<f32>::zeros((TIMES, BANDS));
     let mut bins = [Iq::ZERO; FFTS * FFT_LEN];
     for (mut row, samples) in tiles
         .rows_mut()
         .into_iter()
-        .zip(signal.chunks_exact(bins.len()))
+        .zip(signal[MARGIN..].chunks_exact(bins.len()))
     {
         fourier.run_into(Forward, FFT_LEN, samples, &mut bins);
         for spectrum in block_powers(&bins).chunks_exact(BANDS) {

@@ -7,6 +7,7 @@ use crate::spectrum::air::Air;
 use crate::spectrum::dsp::{BLOCK, block_powers, greatest, mean, ratio, vectorised};
 use crate::spectrum::prefix::{Correlation, Symbol};
 
+/// How many features are added here.
 pub const COUNT: usize = 3 * 7 + 2 + 6;
 
 /// Samples in each of the two training fields.
@@ -30,6 +31,7 @@ pub struct Detector {
 }
 
 impl Detector {
+    /// Makes the filters.
     pub fn new(air: &mut Air) -> Self {
         let short = short_training().repeat(10);
         let long = &long_training().repeat(3)[3 * FFT_LEN - FIELD..];

@@ -36,6 +36,7 @@ pub struct Demodulator {
 }
 
 impl Demodulator {
+    /// With an empty grid.
     pub fn new() -> Self {
         Self {
             fourier: Fourier::new(),

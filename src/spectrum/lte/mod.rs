@@ -22,8 +22,9 @@ pub const FFT_LEN: usize = 1280;
 /// Samples in a normal cyclic prefix. A slot's first is 10 longer.
 pub const PREFIX_LEN: usize = 90;
 
-/// Symbols in a slot, and in a frame.
+/// Symbols in a slot.
 pub const SLOT: usize = 7;
+/// Symbols in a frame.
 pub const FRAME: usize = 20 * SLOT;
 
 /// The symbols of a slot in which antenna ports 0 and 1 send the CRS.

@@ -25,6 +25,7 @@ pub fn prepare() {
 /// A guess at who sent a grid.
 #[derive(Clone, Copy, Debug)]
 pub struct Match {
+    /// The cell's identity.
     pub pci: Pci,
     /// The antenna port, 0 or 1, whose pilots are meant.
     pub port: usize,

@@ -18,8 +18,9 @@ pub const PCIS: u16 = 504;
 /// Symbols with pilots in a frame.
 const PER_FRAME: usize = 20 * PILOT_SYMBOLS.len();
 
-/// Steps in one piece, and pieces in a signature. The top 7 steps of a 20 MHz cell are left out.
+/// Steps in one piece of a signature.
 const STEPS: usize = 8;
+/// Pieces in a signature. The top 7 steps of a 20 MHz cell are left out.
 pub const PIECES: usize = 24;
 
 /// The step from the last pilot below the cell's empty centre to the first above it.

@@ -70,13 +70,16 @@ fn runs(symbols: &[Symbol], together: fn(&Symbol, &Symbol) -> bool) -> Vec<Range
 
 /// Replaces the signal by `bodies`, each symbol's samples without our cell.
 ///
-/// The symbols that the window cuts become zero, and so do our prefixes: any prefix that is found
-/// afterwards is someone else's.
-pub fn rebuild(signal: &mut [Iq], bodies: &Grid, lock: &Lock) {
-    let mut done = 0;
-    for (symbol, body) in lock.symbols.iter().zip(bodies) {
-        signal[done..symbol.start].fill(Iq::ZERO);
-        done = symbol.start + FFT_LEN;
+/// The symbols that the window cuts become zero, and so does each gap between two bodies where we
+/// send on either side. Any prefix that is found afterwards is then someone else's.
+pub fn rebuild(signal: &mut [Iq], bodies: &Grid, lock: &Lock, openings: &Openings) {
+    let (mut done, mut was_silent) = (0, false);
+    for (row, (symbol, body)) in lock.symbols.iter().zip(bodies).enumerate() {
+        let silent = !symbol.has_pilots() && openings.holds_only_others(row);
+        if !(was_silent && silent) {
+            signal[done..symbol.start].fill(Iq::ZERO);
+        }
+        (done, was_silent) = (symbol.start + FFT_LEN, silent);
         signal[symbol.start..done].copy_from_slice(body);
     }
     signal[done..].fill(Iq::ZERO);

@@ -40,13 +40,25 @@ impl Symbol {
         PILOT_SYMBOLS.contains(&(self.index % SLOT))
     }
 
-    /// The columns and values of one port's pilots in a cell of `blocks`, if this symbol has any.
+    /// Where one port's pilots lie in a cell of `blocks`, counted as in a 20 MHz cell; nowhere if
+    /// this symbol has none.
+    pub fn pilot_subcarriers(
+        self,
+        pci: Pci,
+        port: usize,
+        blocks: usize,
+    ) -> impl Iterator<Item = usize> {
+        let shift = crs_shift(pci, port, self.index / SLOT, self.index % SLOT);
+        let blocks = if self.has_pilots() { blocks } else { 0 };
+        (PILOTS / 2 - blocks..PILOTS / 2 + blocks).map(move |m| 6 * m + shift)
+    }
+
+    /// The columns and values of those pilots, if there are any.
     pub fn pilots(self, pci: Pci, port: usize, blocks: usize) -> Option<Vec<(usize, Iq)>> {
-        let (slot, symbol) = (self.index / SLOT, self.index % SLOT);
         self.has_pilots().then(|| {
-            let (values, shift) = (crs(pci, slot, symbol), crs_shift(pci, port, slot, symbol));
-            let pilot = |m| (column(6 * m + shift), values[m + (CRS_LEN - PILOTS) / 2]);
-            (PILOTS / 2 - blocks..PILOTS / 2 + blocks)
+            let values = crs(pci, self.index / SLOT, self.index % SLOT);
+            let pilot = |k: usize| (column(k), values[k / 6 + (CRS_LEN - PILOTS) / 2]);
+            self.pilot_subcarriers(pci, port, blocks)
                 .map(pilot)
                 .collect()
         })
@@ -55,6 +67,7 @@ impl Symbol {
 
 /// Our cell, found.
 pub struct Lock {
+    /// Its identity.
     pub pci: Pci,
     /// The antenna port that is heard best.
     pub port: usize,

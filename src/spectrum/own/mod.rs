@@ -39,7 +39,7 @@ pub fn remove(
     let neighbour = Observed::of_rows(&demodulator.grid, with_pilots).any_cell();
     let load = cancel::suppress_data(&mut demodulator.grid, &lock, &openings);
     demodulator.modulate();
-    cancel::rebuild(signal, &demodulator.grid, &lock);
+    cancel::rebuild(signal, &demodulator.grid, &lock, &openings);
 
     let width = lock.blocks as f32 / 100.0;
     let mut features = vec![width, pilots.ports as f32, load, neighbour / Match::CERTAIN];

@@ -5,10 +5,11 @@ use ndarray::{Array2, Axis};
 use super::lock::Lock;
 use super::pilots::Pilots;
 use crate::radio::Iq;
-use crate::spectrum::dsp::{coarsen, energy, level, mean, quantiles};
-use crate::spectrum::lte::{FFT_LEN, Grid};
+use crate::spectrum::dsp::{coarsen, energy, level, mean, quantiles, ratio};
+use crate::spectrum::lte::{FFT_LEN, Grid, SLOT, column};
 
-pub const FEATURE_COUNT: usize = 31;
+/// How many numbers [`Openings::features`] gives.
+pub const FEATURE_COUNT: usize = 36;
 
 /// Powers per subcarrier.
 pub struct Openings {
@@ -24,6 +25,8 @@ pub struct Openings {
     pub tiles: Array2<f32>,
     /// Just outside our band and a little further out; the quieter side first.
     guards: [[f32; 2]; 2],
+    /// One to five subcarriers above our pilots.
+    combs: [f32; 5],
 }
 
 impl Openings {
@@ -52,7 +55,14 @@ impl Openings {
             by_symbol: by_symbol.collect(),
             tiles: Array2::from_shape_fn((grid.len(), lock.blocks), tile),
             guards: [guard(2), guard(20)],
+            combs: combs(grid, lock),
         }
+    }
+
+    /// Whether a symbol has hardly more power than the others account for.
+    pub fn holds_only_others(&self, row: usize) -> bool {
+        let power = self.tiles.row(row).mean().unwrap_or_default();
+        power < 1.5 * mean(&self.by_block).max(self.by_symbol[row])
     }
 
     /// Noise is the same in every opening. Another signal is not: it is in some symbols or some
@@ -89,10 +99,39 @@ impl Openings {
             loud_column,
         ];
         let over_others = near_others.iter().map(|&power| level(power, others));
+        let over_own = near_own.map(|power| level(power, self.own));
+        // Our data is as strong on one comb as on the next, but for the one that port 1 may take.
+        let [a, b, port_1, c, d] = self.combs;
+        let [lowest, low, high, highest] = quantiles(&[a, b, c, d], [0.0, 0.33, 0.67, 1.0]);
+        let uneven = [lowest, high, highest, port_1].map(|power| level(power, low));
+        // Stretched, because a difference of a tenth already tells.
+        let uneven = uneven.map(|level| (8.0 * level).asinh());
+        let excess = level(highest - low, self.own);
         over_others
-            .chain(near_own.map(|power| level(power, self.own)))
+            .chain(over_own)
+            .chain(uneven)
+            .chain([excess])
             .collect()
     }
+}
+
+/// The power beside our pilots, where those of a cell that keeps time with us would lie.
+fn combs(grid: &Grid, lock: &Lock) -> [f32; 5] {
+    let (mut sums, mut count) = ([0.0; 5], 0.0);
+    // A subframe's first symbol holds control channels, which are combs of their own.
+    let symbols = lock.symbols.iter().zip(grid);
+    for (symbol, row) in symbols.filter(|(symbol, _)| symbol.index % (2 * SLOT) != 0) {
+        for subcarrier in symbol
+            .pilot_subcarriers(lock.pci, lock.port, lock.blocks)
+            .skip(1)
+        {
+            for (sum, above) in sums.iter_mut().zip(subcarrier - 5..) {
+                *sum += row[column(above)].norm_sqr();
+            }
+            count += 1.0;
+        }
+    }
+    sums.map(|sum| ratio(sum, count))
 }
 
 fn means(powers: &Array2<f32>, axis: Axis) -> Vec<f32> {

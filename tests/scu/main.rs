@@ -1,0 +1,12 @@
+//! The spectrum classifier, its model files, its trainer and their commands.
+
+#![allow(clippy::unwrap_used)]
+
+mod air;
+mod cli;
+mod model;
+mod python;
+mod recordings;
+mod serving;
+mod training;
+mod verdicts;
