@@ -148,7 +148,7 @@ fn a_cell_in_step_with_ours_is_not_taken_for_ours() {
 
 /// The figures of `docs/classifier.md`; run it with `--nocapture`.
 #[test]
-#[ignore = "needs two minutes of processor time"]
+#[ignore = "needs three minutes of processor time"]
 fn false_alarms_are_rare_and_neighbours_are_heard_far_down() {
     let alone = [ours_alone, noise_alone].map(|trial| rates(30_000, Class::Clear, trial));
     println!("our cell alone, and noise alone: {alone:#?}");
