@@ -1,4 +1,3 @@
-
 use super::*;
 use crate::radio::Class::{Clear, Lte, Unknown, Wifi};
 
