@@ -2,14 +2,13 @@
 
 use std::env;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use serde_json::Value as Json;
 
 /// Each script reads one JSON value, and then writes one.
 pub fn ask(script: &str, question: &Json) -> Json {
-    let python = env::var_os("CHARM_PYTHON").unwrap_or("python3".into());
-    let mut oracle = Command::new(python)
+    let mut oracle = crate::common::python()
         .arg(
             Path::new(env!("CARGO_MANIFEST_DIR"))
                 .join("tests/oracles")

@@ -84,7 +84,7 @@ fn the_classes_and_the_threshold_are_the_files() {
 }
 
 #[test]
-#[ignore = "needs Python with tests/oracles/requirements-model.txt"]
+#[ignore = "needs Python with tests/oracles/requirements.txt"]
 fn onnx_runtime_accepts_the_shipped_model_and_gives_our_logits() {
     let (features, folder) = (features(200), tempfile::tempdir().unwrap());
     let inputs = folder.path().join("inputs.json");

@@ -2,14 +2,13 @@
 
 use std::env;
 use std::ffi::OsStr;
-use std::path::PathBuf;
 
 use serde_json::Value as Json;
 
 use crate::python;
 
 fn score(options: &[&str]) -> Json {
-    let shared = env::var_os("CHARM_SHARED").map_or("../shared".into(), PathBuf::from);
+    let shared = crate::common::shared();
     let [script, folder] = ["tools/score_iq.py", "iq"].map(|path| shared.join(path));
     let mut arguments: Vec<&dyn AsRef<OsStr>> =
         vec![&script, &env!("CARGO_BIN_EXE_charm"), &folder];
@@ -24,7 +23,7 @@ fn number(json: &Json) -> f64 {
 }
 
 #[test]
-#[ignore = "needs the shared recordings, and Python with tests/oracles/requirements-model.txt"]
+#[ignore = "needs the shared recordings, and Python with tests/oracles/requirements.txt"]
 fn recorded_signals_get_their_class_at_any_gain_and_in_noise() {
     for options in [["--gain", "-20"], ["--gain", "20"], ["--snr", "25"]] {
         let score = score(&options);
@@ -38,7 +37,7 @@ fn recorded_signals_get_their_class_at_any_gain_and_in_noise() {
 }
 
 #[test]
-#[ignore = "needs the shared recordings, and Python with tests/oracles/requirements-model.txt"]
+#[ignore = "needs the shared recordings, and Python with tests/oracles/requirements.txt"]
 fn recorded_cells_are_clear_alone_and_hide_no_neighbour() {
     let score = score(&["--serving"]);
     assert!(number(&score["alone"]) >= 0.99);

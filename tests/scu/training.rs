@@ -49,7 +49,7 @@ fn the_model_follows_from_the_seed_and_not_from_the_threads() {
 /// compares verdicts, and only says whether the bytes matched.
 #[test]
 #[ignore = "needs ten minutes of processor time"]
-fn the_default_recipe_gives_the_shipped_model_given_time() {
+fn the_default_recipe_gives_the_shipped_model() {
     let (retrained, _) = Recipe::default().train(|_| ());
     println!("the same bytes: {}", retrained.to_onnx() == SHIPPED);
     let (features, shipped) = (features(2000), Model::shipped());

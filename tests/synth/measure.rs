@@ -1,8 +1,6 @@
 //! Slow and plain measurements, straight from their definitions.
 
-use std::env;
 use std::f64::consts::TAU;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use charm::formats::sigmf::Recording;
@@ -62,7 +60,7 @@ pub fn body_ts(symbol: usize) -> usize {
 
 /// One of the shared recordings, at 20 MS/s.
 pub fn recording(name: &str) -> Vec<Iq> {
-    let shared = env::var_os("CHARM_SHARED").map_or("../shared".into(), PathBuf::from);
+    let shared = crate::common::shared();
     let recording = Recording::open(shared.join("iq").join(name)).unwrap();
     recording.read_all(Duration::from_secs(1)).unwrap()
 }

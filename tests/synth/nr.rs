@@ -1,8 +1,7 @@
 //! NR, against the standard's layout and against py3gpp's receiver.
 
-use std::process::Command;
+use std::fs;
 use std::time::Duration;
-use std::{env, fs};
 
 use charm::radio::{Db, Iq, Pci};
 use charm::synth::nr::{Downlink, Layout, Spacing, Ssb, Uplink};
@@ -101,7 +100,7 @@ fn py3gpp_finds_our_reference_signals() {
             .flat_map(f32::to_le_bytes)
             .collect();
         fs::write(&file, bytes).unwrap();
-        let status = Command::new(env::var_os("CHARM_PYTHON").unwrap_or("python3".into()))
+        let status = crate::common::python()
             .arg("tests/oracles/nr_receiver.py")
             .arg(file.path())
             .args(facts.map(|fact| fact.to_string()))

@@ -2,6 +2,9 @@
 
 #![allow(clippy::unwrap_used, reason = "a failed unwrap fails the test")]
 
+#[path = "../common/mod.rs"]
+mod common;
+
 mod a1;
 mod configuration;
 mod faults;

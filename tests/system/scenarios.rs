@@ -111,8 +111,7 @@ fn ten_steady_minutes_give_no_handover() {
 
 /// The recordings whose names begin with one of `prefixes`.
 fn recordings(prefixes: &[&str]) -> Vec<PathBuf> {
-    let folder =
-        PathBuf::from(std::env::var_os("CHARM_SHARED").unwrap_or("../shared".into())).join("iq");
+    let folder = crate::common::shared().join("iq");
     let paths = std::fs::read_dir(folder)
         .unwrap()
         .map(|entry| entry.unwrap().path());
