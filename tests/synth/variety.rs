@@ -148,6 +148,6 @@ fn kinds_are_read_as_people_write_them() {
         read("gsm")
             .unwrap_err()
             .to_string()
-            .contains("expected wifi, lte")
+            .contains("expected one of wifi, lte")
     );
 }
