@@ -15,8 +15,14 @@ use crate::spectrum::Classifier;
 /// Say who is on the air in each millisecond of a recording.
 #[derive(clap::Args)]
 pub struct Args {
-    /// A SigMF recording at any sample rate. The 20 MHz around its centre are classified.
+    /// A SigMF recording or archive at any sample rate. The 20 MHz around its centre are classified.
     file: PathBuf,
+    /// The file is bare samples of this SigMF datatype, such as cf32_le, ci16_le or cu8.
+    #[arg(long, value_name = "DATATYPE", requires = "rate")]
+    format: Option<String>,
+    /// Their rate, in samples per second, such as 20e6.
+    #[arg(long, value_name = "HZ", requires = "format")]
+    rate: Option<f64>,
     /// Use this model from `charm train`, and not the built-in one.
     #[arg(long, value_name = "ONNX")]
     model: Option<PathBuf>,
@@ -31,7 +37,10 @@ pub struct Args {
 /// Runs `charm classify`.
 pub fn run(args: Args) -> anyhow::Result<()> {
     let model = model::load(args.model.as_deref())?;
-    let recording = Recording::open(&args.file)?;
+    let recording = match args.format.as_deref().zip(args.rate) {
+        Some((datatype, rate)) => Recording::open_raw(&args.file, datatype, rate)?,
+        None => Recording::open(&args.file)?,
+    };
     let duration = recording.duration();
     ensure!(
         duration >= WINDOW,

@@ -151,3 +151,65 @@ fn bad_data_is_refused_with_its_cause() {
     fs::remove_file(folder.path().join("at.5.18.sigmf-data")).unwrap();
     assert_says(open(&folder), "at.5.18.sigmf-data: no such file");
 }
+
+/// Packs files of `folder` with the system's own tar.
+fn pack(folder: &TempDir, names: &[&str]) -> std::path::PathBuf {
+    let archive = folder.path().join("packed.sigmf");
+    let mut tar = std::process::Command::new("tar");
+    assert!(
+        tar.arg("-cf")
+            .arg(&archive)
+            .arg("-C")
+            .arg(folder.path())
+            .args(names)
+            .status()
+            .unwrap()
+            .success()
+    );
+    archive
+}
+
+#[test]
+fn an_archive_and_a_raw_file_read_like_the_pair_of_files() {
+    let data: Vec<u8> = (0..40_000u32).map(|n| (n * 7 % 251) as u8).collect();
+    let folder = save(meta("ci8", 10e6), &data);
+    let all =
+        |recording: Result<Recording, Error>| recording.unwrap().read_all(Duration::MAX).unwrap();
+    let expected = all(open(&folder));
+    for names in [
+        ["at.5.18.sigmf-meta", "at.5.18.sigmf-data"],
+        ["./at.5.18.sigmf-data", "./at.5.18.sigmf-meta"],
+    ] {
+        assert_eq!(all(Recording::open(pack(&folder, &names))), expected);
+    }
+    assert_eq!(
+        all(Recording::open_raw(
+            &folder.path().join("at.5.18.sigmf-data"),
+            "ci8",
+            10e6
+        )),
+        expected
+    );
+}
+
+#[test]
+fn a_bad_archive_is_refused_with_the_cause() {
+    let folder = save(meta("ci8", 10e6), &[1; 40_000]);
+    let (meta, data) = ("at.5.18.sigmf-meta", "at.5.18.sigmf-data");
+    fs::copy(folder.path().join(meta), folder.path().join("b.sigmf-meta")).unwrap();
+    assert_says(
+        Recording::open(pack(&folder, &[data])),
+        "holds 0 recordings",
+    );
+    assert_says(
+        Recording::open(pack(&folder, &[meta, data, "b.sigmf-meta"])),
+        "holds 2 recordings",
+    );
+    assert_says(Recording::open(pack(&folder, &[meta])), "lacks");
+
+    let archive = pack(&folder, &[meta, data]);
+    fs::write(&archive, &fs::read(&archive).unwrap()[..20_000]).unwrap();
+    assert_says(Recording::open(&archive), "cut short");
+    fs::write(&archive, [7; 4096]).unwrap();
+    assert_says(Recording::open(&archive), "not a SigMF archive");
+}

@@ -21,9 +21,22 @@ pub struct Error {
 pub enum Problem {
     /// One of the two files is absent.
     #[error(
-        "no such file: a SigMF recording is a .sigmf-meta file and a .sigmf-data file beside it"
+        "no such file: a SigMF recording is a .sigmf-meta file and a .sigmf-data file beside it; bare samples need their format and rate given"
     )]
     Missing,
+    /// A `.sigmf` file is not a tar file.
+    #[error(
+        "not a SigMF archive, which is an uncompressed tar file: if it is compressed, unpack it first"
+    )]
+    NotAnArchive,
+    /// An archive has this many `.sigmf-meta` files, and not one.
+    #[error(
+        "the archive holds {0} recordings, and one is needed: unpack it with tar, and name the one to read"
+    )]
+    Recordings(usize),
+    /// An archive lacks the data file, or the end of it.
+    #[error("the archive lacks {0:?}, or is cut short")]
+    NotInArchive(PathBuf),
     /// The path names a folder, a pipe or a device.
     #[error("not a regular file")]
     NotAFile,

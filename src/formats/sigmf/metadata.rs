@@ -1,12 +1,13 @@
 //! The fields of a `.sigmf-meta` file that say how to read the samples.
 
-use std::fs;
+use std::fs::File;
+use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Deserializer, de};
 
-use super::{Problem, file_len};
+use super::{Problem, file_len, sibling};
 
 /// Room for some 300,000 annotations.
 const MAX_MIB: u64 = 64;
@@ -19,7 +20,7 @@ pub(super) struct Metadata {
     pub captures: Vec<Segment>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 pub(super) struct Global {
     #[serde(rename = "core:datatype")]
     pub datatype: String,
@@ -28,7 +29,7 @@ pub(super) struct Global {
     #[serde(rename = "core:num_channels")]
     pub channels: Option<Count>,
     #[serde(rename = "core:dataset")]
-    pub dataset: Option<PathBuf>,
+    dataset: Option<PathBuf>,
     #[serde(rename = "core:trailing_bytes", default)]
     trailing_bytes: Count,
 }
@@ -63,11 +64,40 @@ impl<'de> Deserialize<'de> for Count {
 
 impl Metadata {
     pub fn read(path: &Path) -> Result<Self, Problem> {
-        if file_len(path)? > MAX_MIB << 20 {
+        let len = file_len(path)?;
+        Self::from_reader(File::open(path)?, len)
+    }
+
+    /// Reads a file of `len` bytes.
+    pub fn from_reader(mut file: impl Read, len: u64) -> Result<Self, Problem> {
+        if len > MAX_MIB << 20 {
             return Err(Problem::Oversized(MAX_MIB));
         }
-        let bytes = fs::read(path)?;
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes)?;
         serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).map_err(Problem::Metadata)
+    }
+
+    /// What a file of bare samples would have.
+    pub fn bare(datatype: &str, sample_rate: f64) -> Self {
+        let global = Global {
+            datatype: datatype.to_owned(),
+            sample_rate: Some(sample_rate),
+            ..Global::default()
+        };
+        Self {
+            global,
+            captures: Vec::new(),
+        }
+    }
+
+    /// The data file that goes with this metadata, which was read from `path`.
+    pub fn data_file(&self, path: &Path) -> Result<PathBuf, Problem> {
+        match &self.global.dataset {
+            None => Ok(sibling(path, "sigmf-data")),
+            Some(name) if name.file_name() == Some(name.as_ref()) => Ok(path.with_file_name(name)),
+            Some(name) => Err(Problem::Dataset(name.clone())),
+        }
     }
 
     /// The bytes of the data file that hold samples: all but each segment's header and the trailer.

@@ -1,5 +1,6 @@
-//! Reads SigMF recordings (<https://sigmf.org>) as a stream of samples at 20 MS/s.
+//! Reads SigMF recordings (<https://sigmf.org>), and files of bare samples, as a stream at 20 MS/s.
 
+mod archive;
 mod datatype;
 mod error;
 mod metadata;
@@ -41,11 +42,46 @@ pub struct Recording {
 }
 
 impl Recording {
-    /// Opens a recording by the name of either of its files, or by their common stem.
+    /// Opens a `.sigmf` archive, or a recording by the name of either file or by their common stem.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let meta_path = sibling(path.as_ref(), "sigmf-meta");
+        let path = path.as_ref();
+        if path
+            .extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("sigmf"))
+        {
+            let (metadata, bytes) = archive::find(path).map_err(|problem| problem.at(path))?;
+            return Self::new(&metadata, path, path.to_owned(), Some(bytes));
+        }
+        let meta_path = sibling(path, "sigmf-meta");
         let in_meta = |problem: Problem| problem.at(&meta_path);
         let metadata = Metadata::read(&meta_path).map_err(in_meta)?;
+        Self::new(
+            &metadata,
+            &meta_path,
+            metadata.data_file(&meta_path).map_err(in_meta)?,
+            None,
+        )
+    }
+
+    /// Opens a file of bare samples, whose `datatype` is named as in SigMF.
+    pub fn open_raw(path: &Path, datatype: &str, sample_rate: f64) -> Result<Self, Error> {
+        fs::metadata(path).map_err(|error| Problem::Io(error).at(path))?;
+        Self::new(
+            &Metadata::bare(datatype, sample_rate),
+            path,
+            path.to_owned(),
+            None,
+        )
+    }
+
+    /// The recording that `metadata` describes: the file at `path`, or only these `bytes` of it.
+    fn new(
+        metadata: &Metadata,
+        meta_path: &Path,
+        path: PathBuf,
+        bytes: Option<Range<u64>>,
+    ) -> Result<Self, Error> {
+        let in_meta = |problem: Problem| problem.at(meta_path);
         let global = &metadata.global;
         let datatype: Datatype = global.datatype.parse().map_err(in_meta)?;
         if let Some(Count(channels @ (0 | 2..))) = global.channels {
@@ -53,18 +89,15 @@ impl Recording {
         }
         let sample_rate = global.sample_rate.ok_or(Problem::NoRate).map_err(in_meta)?;
         let resampler = Resampler::new(sample_rate).map_err(|e| in_meta(Problem::Rate(e)))?;
-        let path = match &global.dataset {
-            None => sibling(&meta_path, "sigmf-data"),
-            Some(name) if name.file_name() == Some(name.as_ref()) => meta_path.with_file_name(name),
-            Some(name) => return Err(in_meta(Problem::Dataset(name.clone()))),
-        };
 
         let size = datatype.size() as u64;
         let open_data = || {
-            Ok((
-                metadata.sample_bytes(file_len(&path)?, size)?,
-                File::open(&path)?,
-            ))
+            let Range { start, end } = bytes.unwrap_or(0..file_len(&path)?);
+            let within = metadata.sample_bytes(end - start, size)?.into_iter();
+            let unread: VecDeque<_> = within
+                .map(|part| start + part.start..start + part.end)
+                .collect();
+            Ok((unread, File::open(&path)?))
         };
         let (unread, file) = open_data().map_err(|problem: Problem| problem.at(&path))?;
         let samples = unread
@@ -86,7 +119,7 @@ impl Recording {
             sample_rate,
             frequency: hz.and_then(|hz| Frequency::try_from(hz / 1e6).ok()),
             duration: Duration::from_nanos(nanos),
-            unread: unread.into(),
+            unread,
             samples_read: 0,
             resampler: Some(resampler),
         })
