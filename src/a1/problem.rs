@@ -29,7 +29,7 @@ impl From<A1Error> for Problem {
             A1Error::UnknownType(_) | A1Error::UnknownPolicy(_) => StatusCode::NOT_FOUND,
             A1Error::BadId | A1Error::BadBody(_) => StatusCode::BAD_REQUEST,
             A1Error::Misfit { .. } => StatusCode::CONFLICT,
-            A1Error::TooMany | A1Error::Store(_) => StatusCode::INSUFFICIENT_STORAGE,
+            A1Error::TooMany(_) | A1Error::Store(_) => StatusCode::INSUFFICIENT_STORAGE,
         };
         Self(status, error.to_string())
     }

@@ -1,38 +1,41 @@
 //! A1-P v2 over HTTP.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use axum::body::Bytes;
-use axum::extract::rejection::{BytesRejection, PathRejection};
-use axum::extract::{DefaultBodyLimit, FromRequestParts, Path, Query, State};
+use axum::body::{Body, to_bytes};
+use axum::extract::rejection::PathRejection;
+use axum::extract::{FromRequestParts, Path, Query, State};
 use axum::http::request::Parts;
 use axum::http::{StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Json, Router};
-use schemars::generate::SchemaSettings;
-use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
 use tracing::warn;
 
-use super::{A1Error, Policies, Problem, Put, SPECTRUM_TYPE, Status};
-use crate::policy::SpectrumPolicy;
-
-const MAX_BODY_BYTES: usize = 64 * 1024;
+use super::policies::schema;
+use super::{A1Error, Policies, Problem, Put, Status};
 
 const JSON: [(header::HeaderName, &str); 1] = [(header::CONTENT_TYPE, "application/json")];
 
-type Shared = Arc<Mutex<Policies>>;
+/// By type id. Each has its own lock, so a slow download holds up no spectrum policy.
+type Types = Arc<BTreeMap<String, Arc<Mutex<Policies>>>>;
 
 /// The routes under `/A1-P/v2`.
-pub fn router(policies: Policies) -> Router {
-    const TYPE: &str = "/A1-P/v2/policytypes/{policy_type}";
+pub fn router(types: impl IntoIterator<Item = Policies>) -> Router {
+    const TYPE: &str = "/A1-P/v2/policytypes/{type}";
+    let types = types.into_iter().map(|policies| {
+        (
+            policies.terms.id.to_string(),
+            Arc::new(Mutex::new(policies)),
+        )
+    });
     Router::new()
         .route(
             "/A1-P/v2/policytypes",
-            get(async || Json([SPECTRUM_TYPE.to_string()])),
+            get(async |State(types): State<Types>| Json(Vec::from_iter(types.keys().cloned()))),
         )
         .route(TYPE, get(schemas))
         .route(&format!("{TYPE}/policies"), get(list))
@@ -41,71 +44,92 @@ pub fn router(policies: Policies) -> Router {
             get(read).put(put).delete(delete),
         )
         .route(&format!("{TYPE}/policies/{{id}}/status"), get(status))
-        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
-        .with_state(Arc::new(Mutex::new(policies)))
+        .with_state(Arc::new(types.collect()))
 }
 
 /// What a URL names. Extracting it refuses a policy type that we do not have.
-#[derive(Deserialize)]
 struct Target {
-    policy_type: String,
-    #[serde(default)]
+    policies: Arc<Mutex<Policies>>,
     id: String,
 }
 
-impl<S: Send + Sync> FromRequestParts<S> for Target {
+impl FromRequestParts<Types> for Target {
     type Rejection = Problem;
 
-    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Problem> {
+    async fn from_request_parts(parts: &mut Parts, types: &Types) -> Result<Self, Problem> {
         let unreadable =
             |rejection: PathRejection| Problem(rejection.status(), rejection.body_text());
-        let Path(target) = Path::<Self>::from_request_parts(parts, state)
+        let Path(mut path) = Path::<HashMap<String, String>>::from_request_parts(parts, types)
             .await
             .map_err(unreadable)?;
-        if target.policy_type == SPECTRUM_TYPE.to_string() {
-            Ok(target)
-        } else {
-            Err(A1Error::UnknownType(target.policy_type).into())
+        let [policy_type, id] = ["type", "id"].map(|name| path.remove(name).unwrap_or_default());
+        let policies = types
+            .get(&policy_type)
+            .ok_or(A1Error::UnknownType(policy_type))?
+            .clone();
+        Ok(Self { policies, id })
+    }
+}
+
+impl Target {
+    /// Runs a change off the async threads, since it waits for the disk.
+    async fn change<T: Send + 'static>(
+        self,
+        change: impl FnOnce(&mut Policies, &str) -> Result<T, A1Error> + Send + 'static,
+    ) -> Result<T, Problem> {
+        let mut policies = self.policies.lock_owned().await;
+        match tokio::task::spawn_blocking(move || change(&mut policies, &self.id)).await {
+            Ok(result) => Ok(result.inspect_err(|error| {
+                warn!(error = error.to_string(), "An A1 request is refused.")
+            })?),
+            Err(error) => Err(Problem(StatusCode::SERVICE_UNAVAILABLE, error.to_string())),
         }
     }
 }
 
-async fn schemas(_: Target) -> Json<Value> {
-    let generator = || SchemaSettings::draft07().into_generator();
-    Json(json!({
-        "policySchema": generator().into_root_schema_for::<SpectrumPolicy>(),
-        "statusSchema": generator().into_root_schema_for::<Status>(),
-    }))
+async fn schemas(target: Target) -> Json<Value> {
+    Json(
+        json!({"policySchema": target.policies.lock().await.terms.schema, "statusSchema": schema::<Status>()}),
+    )
 }
 
-async fn list(_: Target, State(policies): State<Shared>) -> Json<Vec<String>> {
-    Json(policies.lock().await.ids())
+async fn list(target: Target) -> Json<Vec<String>> {
+    Json(target.policies.lock().await.ids())
 }
 
-async fn read(target: Target, State(policies): State<Shared>) -> Result<Response, Problem> {
-    Ok((JSON, policies.lock().await.get(&target.id)?.to_owned()).into_response())
+async fn read(target: Target) -> Result<Response, Problem> {
+    Ok((
+        JSON,
+        target.policies.lock().await.get(&target.id)?.to_owned(),
+    )
+        .into_response())
 }
 
-async fn status(target: Target, State(policies): State<Shared>) -> Result<Json<Status>, Problem> {
-    Ok(Json(policies.lock().await.status(&target.id)?))
+async fn status(target: Target) -> Result<Json<Status>, Problem> {
+    Ok(Json(target.policies.lock().await.status(&target.id)?))
 }
 
 async fn put(
     target: Target,
     uri: Uri,
     Query(query): Query<HashMap<String, String>>,
-    State(policies): State<Shared>,
-    body: Result<Bytes, BytesRejection>,
+    body: Body,
 ) -> Result<Response, Problem> {
-    let body = body.map_err(|rejection| {
+    let limit = target.policies.lock().await.terms.max_bytes;
+    let too_large = |_| {
         Problem(
-            rejection.status(),
-            format!("the body must arrive whole, and be at most {MAX_BODY_BYTES} bytes"),
+            StatusCode::PAYLOAD_TOO_LARGE,
+            format!("the body must arrive whole, and be at most {limit} bytes"),
         )
-    })?;
-    let text = encoding_rs::UTF_8.decode(&body).0.into_owned();
+    };
+    let text = encoding_rs::UTF_8
+        .decode(&to_bytes(body, limit).await.map_err(too_large)?)
+        .0
+        .into_owned();
     let echo = (JSON, text.clone());
-    let put = change(policies, move |policies| policies.put(&target.id, &text)).await?;
+    let put = target
+        .change(move |policies, id| policies.put(id, &text))
+        .await?;
     if query.contains_key("notificationDestination") {
         warn!(
             "An A1 policy names a notificationDestination, but charm sends no notifications: poll its status."
@@ -119,20 +143,7 @@ async fn put(
     })
 }
 
-async fn delete(target: Target, State(policies): State<Shared>) -> Result<StatusCode, Problem> {
-    change(policies, move |policies| policies.delete(&target.id)).await?;
+async fn delete(target: Target) -> Result<StatusCode, Problem> {
+    target.change(Policies::delete).await?;
     Ok(StatusCode::NO_CONTENT)
-}
-
-/// Runs a change off the async threads, since it waits for the disk.
-async fn change<T: Send + 'static>(
-    policies: Shared,
-    change: impl FnOnce(&mut Policies) -> Result<T, A1Error> + Send + 'static,
-) -> Result<T, Problem> {
-    let mut policies = policies.lock_owned().await;
-    match tokio::task::spawn_blocking(move || change(&mut policies)).await {
-        Ok(result) => Ok(result
-            .inspect_err(|error| warn!(error = error.to_string(), "An A1 request is refused."))?),
-        Err(error) => Err(Problem(StatusCode::SERVICE_UNAVAILABLE, error.to_string())),
-    }
 }

@@ -12,7 +12,12 @@ use crate::radio::Problems;
 const MAX_KEY_BYTES: usize = 100;
 
 /// The settings that hold a list. Outside a file, its items are separated by commas.
-const LISTS: [&str; 3] = ["e2.allow", "policy.ranking", "policy.allowed_channels_mhz"];
+const LISTS: [&str; 4] = [
+    "e2.allow",
+    "spectrum.model_origins",
+    "policy.ranking",
+    "policy.allowed_channels_mhz",
+];
 
 /// Settings in rising order of precedence.
 #[derive(Default)]

@@ -81,6 +81,7 @@ pub async fn configure(
         http,
         grpc,
         charting,
+        model_origins: spectrum.model_origins,
         policy,
     };
     problems.adopt("", config.check().await).zip(model)

@@ -9,6 +9,7 @@ use tracing::warn;
 use super::agent::AgentConfig;
 use super::layers::Layers;
 use super::logging::LogConfig;
+use crate::a1::Origin;
 use crate::policy::SpectrumPolicy;
 use crate::radio::Problems;
 use crate::xapp::{ChartingConfig, E2Config, GrpcConfig, HttpConfig};
@@ -78,6 +79,8 @@ impl StoreConfig {
 pub struct SpectrumConfig {
     /// An ONNX model to use in place of the shipped one.
     pub model: Option<PathBuf>,
+    /// Where a model that is deployed over A1 may be fetched from.
+    pub model_origins: Vec<Origin>,
 }
 
 /// A flag that stands for one setting: its name, the setting's key, and its value if given.

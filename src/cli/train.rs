@@ -5,10 +5,12 @@ use std::io::{self, Write};
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, anyhow, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::trainer::{Progress, Recipe};
+use crate::a1::{ModelPolicy, Origin, read_token};
+use crate::spectrum::Model;
+use crate::trainer::{Destination, Progress, Recipe, Report};
 
 /// The features of this many windows take about 15 GB.
 const MAX_WINDOWS: u32 = 10_000_000;
@@ -30,6 +32,15 @@ pub struct Args {
     /// Where to write the model.
     #[arg(long, value_name = "FILE", default_value = "model.onnx")]
     out: PathBuf,
+    /// Then put the model in force in the xApp at this address, such as http://127.0.0.1:8080.
+    #[arg(long, value_name = "URL", value_parser = Origin::of)]
+    deploy: Option<Origin>,
+    /// Have the xApp fetch the model from this URL, where --out is served, and do not send it.
+    #[arg(long, value_name = "URL", requires = "deploy")]
+    model_url: Option<String>,
+    /// The file with the xApp's bearer token.
+    #[arg(long, value_name = "FILE", requires = "deploy")]
+    token_file: Option<PathBuf>,
 }
 
 /// Runs `charm train`.
@@ -39,11 +50,24 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         windows,
         epochs,
         out,
+        deploy,
+        model_url,
+        token_file,
     } = args;
     ensure!(
         windows.get() <= MAX_WINDOWS,
         "--windows may be at most {MAX_WINDOWS}"
     );
+    let token = token_file
+        .as_deref()
+        .map(read_token)
+        .transpose()
+        .map_err(|why| anyhow!("--token-file: {why}"))?;
+    let destination = deploy.map(|origin| Destination { origin, token });
+    destination
+        .iter()
+        .try_for_each(Destination::probe)
+        .context("--deploy")?;
     let unwritable = || format!("cannot write {}", out.display());
     // A bad path fails now and not minutes on, and an earlier model stays until there is a new one.
     OpenOptions::new()
@@ -52,16 +76,37 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         .open(&out)
         .with_context(unwritable)?;
 
-    let recipe = Recipe {
+    let (model, report) = train(Recipe {
         seed,
         windows,
         epochs,
-    };
+    })?;
+    let onnx = model.to_onnx();
+    fs::write(&out, &onnx).with_context(unwritable)?;
+    writeln!(io::stdout(), "{report}\nWrote {}", out.display())?;
+
+    if let Some(destination) = destination {
+        let policy = ModelPolicy::new(&onnx, model_url);
+        destination
+            .deploy(&policy)
+            .context("the model is written, but not deployed")?;
+        writeln!(
+            io::stdout(),
+            "Deployed {} to {}",
+            policy.sha256(),
+            destination.origin
+        )?;
+    }
+    Ok(())
+}
+
+/// Trains, and shows how far it has got.
+fn train(recipe: Recipe) -> anyhow::Result<(Model, Report)> {
     let style = ProgressStyle::with_template("{msg:24} {wide_bar} {pos}/{len}, {eta} left")?;
-    let [drawing, learning] = [recipe.all_windows(), epochs.get().into()]
+    let [drawing, learning] = [recipe.all_windows(), recipe.epochs.get().into()]
         .map(|len| ProgressBar::new(len).with_style(style.clone()));
     drawing.set_message("Synthesising windows");
-    let (model, report) = recipe.train(|progress| match progress {
+    let trained = recipe.train(|progress| match progress {
         Progress::Window => advance(&drawing),
         Progress::Epoch { loss } => {
             if !drawing.is_finished() {
@@ -73,9 +118,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         }
     });
     learning.finish_and_clear();
-
-    fs::write(&out, model.to_onnx()).with_context(unwritable)?;
-    Ok(writeln!(io::stdout(), "{report}\nWrote {}", out.display())?)
+    Ok(trained)
 }
 
 /// One step on. Where no bar can be drawn, as in a log file, every tenth of the way is a line.

@@ -1,9 +1,13 @@
-//! What outlives the process: the operator's A1 policies, in one redb file.
+//! What outlives the process: the operator's A1 policies and their models, in one redb file.
+
+mod models;
 
 use std::path::{Path, PathBuf};
 
 use redb::backends::InMemoryBackend;
-use redb::{Database, DatabaseError, ReadableDatabase, ReadableTable, Table, TableDefinition};
+use redb::{
+    Database, DatabaseError, Key, ReadableDatabase, ReadableTable, Table, TableDefinition, Value,
+};
 
 const FILE: &str = "charm.redb";
 const VERSION: u32 = 1;
@@ -89,7 +93,7 @@ impl Store {
 
     /// Writes a policy, which becomes the most recent one.
     pub fn put_policy(&self, policy_type: u32, policy: &StoredPolicy) -> Result<(), StoreError> {
-        Ok(self.write(|policies| {
+        self.write(POLICIES, |policies| {
             let mut latest = 0;
             for entry in policies.iter()? {
                 latest = entry?.1.value().0.max(latest);
@@ -99,21 +103,28 @@ impl Store {
                 (latest + 1, policy.body.as_str()),
             )?;
             Ok(())
-        })?)
+        })
     }
 
     /// Removes a policy, if it is there.
     pub fn delete_policy(&self, policy_type: u32, id: &str) -> Result<(), StoreError> {
-        Ok(self.write(|policies| Ok(policies.remove((policy_type, id)).map(drop)?))?)
+        self.write(POLICIES, |policies| {
+            Ok(policies.remove((policy_type, id)).map(drop)?)
+        })
     }
 
-    fn write(
+    fn write<K: Key + 'static, V: Value + 'static, T>(
         &self,
-        change: impl FnOnce(&mut Table<(u32, &str), (u64, &str)>) -> Result<(), redb::Error>,
-    ) -> Result<(), redb::Error> {
-        let transaction = self.0.begin_write()?;
-        change(&mut transaction.open_table(POLICIES)?)?;
-        Ok(transaction.commit()?)
+        table: TableDefinition<K, V>,
+        change: impl FnOnce(&mut Table<K, V>) -> Result<T, redb::Error>,
+    ) -> Result<T, StoreError> {
+        let write = || -> Result<T, redb::Error> {
+            let transaction = self.0.begin_write()?;
+            let result = change(&mut transaction.open_table(table)?)?;
+            transaction.commit()?;
+            Ok(result)
+        };
+        Ok(write()?)
     }
 
     /// Stamps a new store with its version, and refuses one from a later release.
@@ -127,6 +138,7 @@ impl Store {
             if found.is_none() {
                 transaction.open_table(META)?.insert("version", VERSION)?;
                 transaction.open_table(POLICIES)?;
+                transaction.open_table(models::MODELS)?;
                 transaction.commit()?;
             }
             Ok(found.unwrap_or(VERSION))

@@ -6,11 +6,13 @@
 
 mod clutter;
 mod dataset;
+mod deploy;
 mod emitter;
 mod fit;
 mod report;
 mod scene;
 
+pub use deploy::{DeployError, Destination};
 pub use report::{Confusion, Report};
 pub use scene::Scene;
 

@@ -1,21 +1,19 @@
 //! The xApp's settings. `docs/configuration.md` lists them.
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use ipnet::IpNet;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
+use crate::a1::{Origin, read_token};
 use crate::charting::Memories;
 use crate::e2::transport::Endpoint;
 use crate::e2::{NodeId, Plmn, RicId};
-use crate::formats::file;
 use crate::policy::Policy;
 use crate::radio::Problems;
-
-const SHORTEST_TOKEN: usize = 16;
 
 /// All that an xApp is started with.
 #[derive(Clone, Debug, Default)]
@@ -25,6 +23,8 @@ pub struct Config {
     pub http: HttpConfig,
     pub grpc: GrpcConfig,
     pub charting: ChartingConfig,
+    /// Where a model that is deployed over A1 may be fetched from.
+    pub model_origins: Vec<Origin>,
     /// The policy beneath those sent over A1.
     pub policy: Policy,
 }
@@ -212,18 +212,6 @@ impl Config {
             token,
         })
     }
-}
-
-fn read_token(path: &Path) -> Result<String, String> {
-    let text = file::read_text(path, file::TYPED_BYTES)
-        .map_err(|error| format!("cannot read {}: {error}", path.display()))?;
-    let token = text.trim();
-    if token.len() < SHORTEST_TOKEN || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
-        return Err(format!(
-            "a token is one word of at least {SHORTEST_TOKEN} ASCII characters"
-        ));
-    }
-    Ok(token.to_owned())
 }
 
 /// Reads an address whose host may be a name, such as `localhost`.

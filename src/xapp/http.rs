@@ -9,19 +9,20 @@ use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use subtle::ConstantTimeEq;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{mpsc, oneshot, watch};
 
 use super::Metrics;
 use super::control_loop::Input;
-use crate::a1::{self, Policies, Problem};
+use crate::a1::{Deployed, Problem};
 use crate::control::NodeStatus;
 use crate::policy::Policy;
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 pub(super) fn router(
-    policies: Policies,
+    a1: Router,
     token: Option<String>,
+    model: watch::Receiver<Deployed>,
     inputs: mpsc::Sender<Input>,
     metrics: Arc<Metrics>,
 ) -> Router {
@@ -42,9 +43,12 @@ pub(super) fn router(
         )
         .with_state(inputs.clone());
     Router::new()
-        .route("/", get(status))
+        .route(
+            "/",
+            get(async move |State(inputs)| status(&inputs, &model).await),
+        )
         .with_state(inputs)
-        .merge(a1::router(policies))
+        .merge(a1)
         .route_layer(from_fn_with_state(token.map(Arc::from), authorise))
         .merge(open)
         .fallback(async || {
@@ -96,9 +100,16 @@ async fn scrape(inputs: &mpsc::Sender<Input>, metrics: &Metrics) -> Result<Respo
         .into_response())
 }
 
-async fn status(State(inputs): State<mpsc::Sender<Input>>) -> Result<String, StatusCode> {
-    let (policy, nodes) = ask(&inputs).await?;
-    let mut page = format!("charm {}\nPolicy: {policy}\n", env!("CARGO_PKG_VERSION"));
+async fn status(
+    inputs: &mpsc::Sender<Input>,
+    model: &watch::Receiver<Deployed>,
+) -> Result<String, StatusCode> {
+    let (policy, nodes) = ask(inputs).await?;
+    let mut page = format!(
+        "charm {}\nPolicy: {policy}\nModel: {}\n",
+        env!("CARGO_PKG_VERSION"),
+        *model.borrow()
+    );
     if nodes.is_empty() {
         page += "\nNo node is under control. `charm agent` starts a simulated one.\n";
     }

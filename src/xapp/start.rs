@@ -15,7 +15,7 @@ use tonic::transport::server::TcpIncoming;
 
 use super::control_loop::{ControlLoop, News};
 use super::{Checked, Metrics, Ric, http, peers, workers};
-use crate::a1::Policies;
+use crate::a1::{self, Models, Policies, Spectrum};
 use crate::e2::transport::{self, Endpoint, Listener};
 use crate::spectrum::Model;
 use crate::store::{Store, StoreError};
@@ -69,8 +69,13 @@ impl Xapp {
         let (http_listener, http) = bind("http.listen", config.http.listen).await?;
         let (grpc_listener, grpc) = bind("grpc.listen", config.grpc.listen).await?;
 
-        let policies = Policies::new(store, config.policy)?;
-        let policy = policies.in_force();
+        let store = Arc::new(store);
+        let (spectrum, policy) = Spectrum::new(config.policy);
+        let (models, model) = Models::new(model, config.model_origins.clone(), store.clone());
+        let a1 = a1::router([
+            Policies::new(store.clone(), spectrum)?,
+            Policies::new(store, models)?,
+        ]);
         config.policy = policy.borrow().clone();
 
         let metrics = Arc::new(Metrics::default());
@@ -104,7 +109,7 @@ impl Xapp {
             metrics: metrics.clone(),
             tasks: JoinSet::new(),
         };
-        let router = http::router(policies, token, to_loop.clone(), metrics.clone());
+        let router = http::router(a1, token, model, to_loop.clone(), metrics.clone());
         let (_, health) = tonic_health::server::health_reporter();
         let grpc = Server::builder()
             .add_service(health)

@@ -6,15 +6,16 @@ use std::sync::Arc;
 use std::thread;
 
 use crossbeam_channel::{Receiver, Sender, TrySendError, bounded};
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, watch};
 use tracing::warn;
 
 use super::Metrics;
+use crate::a1::Deployed;
 use crate::charting::{Memories, Offer};
 use crate::control::{Event, Job};
 use crate::e2::NodeId;
 use crate::radio::Csi;
-use crate::spectrum::{Classifier, Model};
+use crate::spectrum::Classifier;
 
 /// Windows waiting to be classified: 20 MB, and about a tenth of a second of one thread's work.
 const WINDOW_QUEUE: usize = 128;
@@ -63,9 +64,10 @@ impl<T> Queue<T> {
     }
 }
 
-/// Starts a classifier on each core. Their verdicts go to `verdicts`.
+/// Starts a classifier on each core. Their verdicts go to `verdicts`. Each takes up a new model
+/// between two windows, so a swap costs no capture.
 pub(super) fn classifiers(
-    model: &Model,
+    deployed: &watch::Receiver<Deployed>,
     verdicts: &mpsc::Sender<Event>,
     metrics: &Arc<Metrics>,
 ) -> io::Result<Queue<Job>> {
@@ -75,11 +77,16 @@ pub(super) fn classifiers(
         .min(MAX_CLASSIFIERS)
     {
         let (jobs, verdicts, metrics) = (queue.receiver.clone(), verdicts.clone(), metrics.clone());
-        let mut classifier = Classifier::new(model.clone());
+        let mut deployed = deployed.clone();
+        let mut classifier = Classifier::new(deployed.borrow_and_update().model.clone());
         thread::Builder::new()
             .name("classifier".into())
             .spawn(move || {
-                for event in jobs.iter().map(|job| job.run(&mut classifier)) {
+                for job in jobs {
+                    if deployed.has_changed().unwrap_or(false) {
+                        classifier = Classifier::new(deployed.borrow_and_update().model.clone());
+                    }
+                    let event = job.run(&mut classifier);
                     if let Event::Classified(_, verdict) = &event {
                         metrics.windows.count(verdict.class.name());
                     }

@@ -15,7 +15,10 @@ fn get(xapp: &Xapp, path: &str) -> Value {
 fn a_policy_is_kept_as_it_was_put_through_a_kill() {
     let folder = tempfile::tempdir().unwrap();
     let xapp = Xapp::start(folder.path(), &[]);
-    assert_eq!(get(&xapp, "/A1-P/v2/policytypes"), json!(["20100"]));
+    assert_eq!(
+        get(&xapp, "/A1-P/v2/policytypes"),
+        json!(["20100", "20101"])
+    );
     assert_eq!(
         get(&xapp, TYPE)["policySchema"]["required"],
         json!(["ranking"])

@@ -9,6 +9,7 @@ mod a1;
 mod configuration;
 mod faults;
 mod live;
+mod models;
 mod policies;
 mod process;
 mod scenarios;
