@@ -13,6 +13,14 @@ pub struct Dense<F = f32> {
     pub bias: Array1<F>,
 }
 
+/// Something to train. Its gradient is one [`Dense`] for each of its layers, in their order.
+pub trait Parameters<F = f32> {
+    /// Every layer's weights and bias.
+    fn layers(&self) -> Vec<&Dense<F>>;
+    /// The same, to change them.
+    fn layers_mut(&mut self) -> Vec<&mut Dense<F>>;
+}
+
 impl<F: NdFloat> Dense<F> {
     /// A layer that outputs zero.
     pub fn zeros(inputs: usize, outputs: usize) -> Self {
@@ -20,6 +28,22 @@ impl<F: NdFloat> Dense<F> {
             weights: Array2::zeros((inputs, outputs)),
             bias: Array1::zeros(outputs),
         }
+    }
+
+    /// A gradient of zero for each layer of a network.
+    pub(super) fn zeros_like(network: &impl Parameters<F>) -> Vec<Self> {
+        let zeros = |layer: &Self| Self::zeros(layer.weights.nrows(), layer.weights.ncols());
+        network.layers().into_iter().map(zeros).collect()
+    }
+
+    /// The weights row by row, and then the bias.
+    pub(super) fn values(&self) -> impl Iterator<Item = &F> {
+        self.weights.iter().chain(&self.bias)
+    }
+
+    /// The same, to change them.
+    pub(super) fn values_mut(&mut self) -> impl Iterator<Item = &mut F> {
+        self.weights.iter_mut().chain(&mut self.bias)
     }
 
     /// He's initialisation, which keeps the signal's variance from one ReLU to the next.

@@ -1,23 +1,28 @@
-//! A chain of dense layers with a ReLU between each two.
+//! A chain of dense layers, each with its activation.
 
 use ndarray::{Array2, ArrayView2, NdFloat};
 use rand::Rng;
 
-use super::{Dense, cross_entropy};
+use super::{Activation, Dense, Parameters, cross_entropy};
 
 /// A multilayer perceptron. It has at least one layer, and each takes what the one before gives.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Network<F = f32> {
     pub(super) layers: Vec<Dense<F>>,
+    /// One after each layer.
+    pub(super) activations: Vec<Activation>,
 }
 
 impl<F: NdFloat> Network<F> {
-    /// An untrained network with hidden layers of the given widths.
+    /// An untrained network with hidden layers of the given widths, each with a ReLU.
     pub fn random(inputs: usize, hidden: &[usize], outputs: usize, rng: &mut impl Rng) -> Self {
         let widths = [&[inputs], hidden, &[outputs]].concat();
         let layer = |pair: &[usize]| Dense::random(pair[0], pair[1], rng);
+        let mut activations = vec![Activation::Relu; hidden.len()];
+        activations.push(Activation::Identity);
         Self {
             layers: widths.windows(2).map(layer).collect(),
+            activations,
         }
     }
 
@@ -43,35 +48,53 @@ impl<F: NdFloat> Network<F> {
 
     /// A batch's mean cross-entropy, and its gradient by each layer's parameters.
     pub fn gradients(&self, inputs: ArrayView2<F>, labels: &[usize]) -> (F, Vec<Dense<F>>) {
-        let (hidden, logits) = self.trace(inputs);
-        let (loss, mut by_outputs) = cross_entropy(logits, labels);
-        let mut gradients = Vec::with_capacity(self.layers.len());
-        for (layer, fed) in self.layers[1..].iter().zip(&hidden).rev() {
-            gradients.push(Dense::gradient(fed.view(), by_outputs.view()));
-            by_outputs = layer.backward(by_outputs.view());
-            by_outputs.zip_mut_with(fed, |slope, &fed| {
-                *slope = if fed > F::zero() { *slope } else { F::zero() };
-            });
-        }
-        gradients.push(Dense::gradient(inputs, by_outputs.view()));
-        gradients.reverse();
+        let (loss, gradients, _) = self.backward(inputs, labels);
         (loss, gradients)
+    }
+
+    /// [`Self::gradients`], and also the gradient by the first layer's sums.
+    pub(super) fn backward(
+        &self,
+        inputs: ArrayView2<F>,
+        labels: &[usize],
+    ) -> (F, Vec<Dense<F>>, Array2<F>) {
+        let (hidden, logits) = self.trace(inputs);
+        let (loss, mut by_sums) = cross_entropy(logits.clone(), labels);
+        self.activations[hidden.len()].backward(&logits, &mut by_sums);
+        let mut gradients = Vec::with_capacity(self.layers.len());
+        for (index, fed) in hidden.iter().enumerate().rev() {
+            gradients.push(Dense::gradient(fed.view(), by_sums.view()));
+            by_sums = self.layers[index + 1].backward(by_sums.view());
+            self.activations[index].backward(fed, &mut by_sums);
+        }
+        gradients.push(Dense::gradient(inputs, by_sums.view()));
+        gradients.reverse();
+        (loss, gradients, by_sums)
     }
 
     fn last(&self) -> &Dense<F> {
         &self.layers[self.layers.len() - 1]
     }
 
-    /// The output of each ReLU, and the logits.
+    /// The output of each hidden layer, and the logits.
     fn trace(&self, inputs: ArrayView2<F>) -> (Vec<Array2<F>>, Array2<F>) {
         let mut hidden = Vec::with_capacity(self.layers.len());
-        let mut outputs = self.layers[0].forward(inputs);
-        for layer in &self.layers[1..] {
-            let fed = outputs.mapv_into(|x| x.max(F::zero()));
-            outputs = layer.forward(fed.view());
-            hidden.push(fed);
+        let mut outputs = self.activations[0].forward(self.layers[0].forward(inputs));
+        for (layer, activation) in self.layers.iter().zip(&self.activations).skip(1) {
+            let next = activation.forward(layer.forward(outputs.view()));
+            hidden.push(std::mem::replace(&mut outputs, next));
         }
         (hidden, outputs)
+    }
+}
+
+impl<F> Parameters<F> for Network<F> {
+    fn layers(&self) -> Vec<&Dense<F>> {
+        self.layers.iter().collect()
+    }
+
+    fn layers_mut(&mut self) -> Vec<&mut Dense<F>> {
+        self.layers.iter_mut().collect()
     }
 }
 
@@ -83,8 +106,10 @@ mod tests {
     use super::*;
 
     fn parameter(layer: &mut Dense<f64>, index: usize) -> &mut f64 {
-        let mut all = layer.weights.iter_mut().chain(&mut layer.bias);
-        all.nth(index).expect("the index is in range")
+        layer
+            .values_mut()
+            .nth(index)
+            .expect("the index is in range")
     }
 
     #[test]

@@ -2,25 +2,28 @@
 
 use std::sync::Arc;
 
-use ndarray::{ArrayView2, aview2};
+use ndarray::{Array2, aview2};
 
 use super::features::{FEATURE_COUNT, FEATURE_SET, Features};
-use crate::nn::onnx::{self, Metadata};
+use crate::nn::conv::{ConvNet, Normalisation, Runner};
+use crate::nn::onnx::{self, Graph, Metadata};
 use crate::nn::{Network, softmax};
-use crate::radio::{Class, Verdict};
+use crate::radio::{Class, Verdict, WINDOW_LEN};
 
+const FORMAT: &str = "charm.format";
+const INPUT: &str = "charm.input";
+const NORMALISATION: &str = "charm.normalisation";
 const CLASSES: &str = "charm.classes";
 const ABSTAIN_ENTROPY: &str = "charm.abstain_entropy";
 
-/// The metadata of which this version understands only one value.
-fn fixed_metadata() -> [(&'static str, String); 3] {
-    [
-        ("charm.format", "1".into()),
-        ("charm.input", format!("features/{FEATURE_SET}")),
-        // The features are ratios already, and their standardisation is part of the first layer.
-        ("charm.normalisation", "none".into()),
-    ]
-}
+const VERSION: &str = "1";
+
+/// The features are ratios already, and their standardisation is part of the first layer.
+const NO_NORMALISATION: &str = "none";
+
+/// What the paper's logits stand for, and the entropy from which its authors' code abstains.
+const PAPER_CLASSES: [Class; 3] = [Class::Clear, Class::Lte, Class::Wifi];
+const PAPER_ABSTAIN_ENTROPY: f32 = 0.7;
 
 /// Why a model cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -42,23 +45,31 @@ pub enum ModelError {
         expected: String,
     },
     /// Its graph contradicts its metadata.
-    #[error(
-        "it maps {inputs} numbers to {outputs}, and not {FEATURE_COUNT} features to its {classes} classes"
-    )]
-    Shape {
-        /// How many numbers the graph takes.
-        inputs: usize,
-        /// How many it gives.
+    #[error("it gives {outputs} logits, and not one for each of its {classes} classes")]
+    Outputs {
+        /// How many numbers the graph gives.
         outputs: usize,
         /// How many classes the metadata names.
         classes: usize,
     },
+    /// Its graph takes more or less than a window gives.
+    #[error("it takes {found} {unit}, and a window has {expected}")]
+    Inputs {
+        /// How many the graph takes.
+        found: usize,
+        /// How many a window has.
+        expected: usize,
+        /// Features or samples.
+        unit: &'static str,
+    },
 }
 
-/// Turns a window's features into a verdict. Clones share one network.
+/// Turns a window's features, or its raw I/Q, into a verdict. Clones share one network.
 #[derive(Clone, Debug)]
 pub struct Model {
-    network: Arc<Network>,
+    graph: Arc<Graph>,
+    /// Raw I/Q has one, and features have none.
+    normalisation: Option<Normalisation>,
     classes: Arc<[Class]>,
     abstain_entropy: f32,
 }
@@ -70,34 +81,87 @@ impl Model {
             .expect("the shipped model was trained on this feature set")
     }
 
-    /// A model whose logits stand for `classes`, and that abstains from this entropy on, in nats.
+    /// A model of features whose logits stand for `classes`, and that abstains from this entropy
+    /// on, in nats.
     pub fn new(
         network: Network,
         classes: &[Class],
         abstain_entropy: f32,
     ) -> Result<Self, ModelError> {
-        let (inputs, outputs) = (network.inputs(), network.outputs());
-        if (inputs, outputs) != (FEATURE_COUNT, classes.len()) {
-            return Err(ModelError::Shape {
-                inputs,
-                outputs,
-                classes: classes.len(),
+        Self::checked(Graph::Dense(network), None, classes, abstain_entropy)
+    }
+
+    /// The same for a model of raw I/Q, such as the paper's.
+    pub fn of_iq(
+        net: ConvNet,
+        normalisation: Normalisation,
+        classes: &[Class],
+        abstain_entropy: f32,
+    ) -> Result<Self, ModelError> {
+        Self::checked(
+            Graph::Conv(net),
+            Some(normalisation),
+            classes,
+            abstain_entropy,
+        )
+    }
+
+    fn checked(
+        graph: Graph,
+        normalisation: Option<Normalisation>,
+        classes: &[Class],
+        abstain_entropy: f32,
+    ) -> Result<Self, ModelError> {
+        let (found, expected, unit, outputs) = match &graph {
+            Graph::Dense(net) => (net.inputs(), FEATURE_COUNT, "features", net.outputs()),
+            Graph::Conv(net) => (net.window_len(), WINDOW_LEN, "samples", net.outputs()),
+        };
+        if found != expected {
+            return Err(ModelError::Inputs {
+                found,
+                expected,
+                unit,
             });
         }
+        if outputs != classes.len() {
+            let classes = classes.len();
+            return Err(ModelError::Outputs { outputs, classes });
+        }
         Ok(Self {
-            network: Arc::new(network),
+            graph: Arc::new(graph),
+            normalisation,
             classes: classes.into(),
             abstain_entropy,
         })
     }
 
-    /// Reads a file's bytes.
+    /// Reads a file's bytes. A network from raw I/Q to three logits that has none of our metadata
+    /// is taken for the paper's.
     pub fn from_onnx(bytes: &[u8]) -> Result<Self, ModelError> {
-        let (network, metadata) = onnx::read(bytes)?;
-        for (key, value) in fixed_metadata() {
-            let same = |found: &str| (found == value).then_some(());
-            entry(&metadata, key, &format!("{value:?}"), same)?;
+        let (graph, metadata) = onnx::read(bytes)?;
+        let bare = !metadata.keys().any(|key| key.starts_with("charm."));
+        if bare && matches!(&graph, Graph::Conv(net) if net.outputs() == PAPER_CLASSES.len()) {
+            let normalisation = Some(Normalisation::PAPER);
+            return Self::checked(graph, normalisation, &PAPER_CLASSES, PAPER_ABSTAIN_ENTROPY);
         }
+        let exactly = |key, value: &str| {
+            let same = |found: &str| (found == value).then_some(());
+            entry(&metadata, key, &format!("{value:?}"), same)
+        };
+        exactly(FORMAT, VERSION)?;
+        exactly(INPUT, &input_kind(&graph))?;
+        let normalisation = match graph {
+            Graph::Dense(_) => exactly(NORMALISATION, NO_NORMALISATION).map(|()| None)?,
+            Graph::Conv(_) => {
+                let expected = "\"rms\", or a divisor above 0 such as \"divisor/0.0002\"";
+                Some(entry(
+                    &metadata,
+                    NORMALISATION,
+                    expected,
+                    Normalisation::parse,
+                )?)
+            }
+        };
         let expected = "some of clear, lte, nr, wifi and unknown, each once, between commas";
         let classes = entry(&metadata, CLASSES, expected, |list| {
             let classes: Vec<Class> = list
@@ -110,27 +174,50 @@ impl Model {
         let threshold = entry(&metadata, ABSTAIN_ENTROPY, "a number above 0", |number| {
             number.trim().parse().ok().filter(|&nats: &f32| nats > 0.0)
         })?;
-        Self::new(network, &classes, threshold)
+        Self::checked(graph, normalisation, &classes, threshold)
     }
 
     /// The bytes of a file that [`Self::from_onnx`] and any ONNX runtime read.
     pub fn to_onnx(&self) -> Vec<u8> {
         let names: Vec<_> = self.classes.iter().map(|class| class.name()).collect();
-        let own = [
+        let normalisation = self.normalisation.map(|kind| kind.to_string());
+        let entries = [
+            (FORMAT, VERSION.into()),
+            (INPUT, input_kind(&self.graph)),
+            (
+                NORMALISATION,
+                normalisation.unwrap_or(NO_NORMALISATION.into()),
+            ),
             (CLASSES, names.join(",")),
             (ABSTAIN_ENTROPY, self.abstain_entropy.to_string()),
         ];
-        let entries = fixed_metadata().into_iter().chain(own);
         onnx::write(
-            &self.network,
-            &entries.map(|(key, value)| (key.into(), value)).collect(),
+            &self.graph,
+            &entries.map(|(key, value)| (key.into(), value)).into(),
         )
     }
 
-    /// The likeliest class, unless the probabilities are too even (the paper's equations 1 and 2).
+    /// The verdict on a window's features, of which a model of raw I/Q has no opinion.
     pub fn judge(&self, features: &Features) -> Verdict {
-        let batch: ArrayView2<f32> = aview2(std::slice::from_ref(features));
-        let probabilities = softmax(self.network.forward(batch));
+        match &*self.graph {
+            Graph::Dense(network) => {
+                self.verdict(network.forward(aview2(std::slice::from_ref(features))))
+            }
+            Graph::Conv(_) => no_opinion(),
+        }
+    }
+
+    /// What gives the logits, if this is a model of raw I/Q.
+    pub(super) fn runner(&self) -> Option<Runner> {
+        match &*self.graph {
+            Graph::Dense(_) => None,
+            Graph::Conv(net) => Some(Runner::new(net, self.normalisation?)),
+        }
+    }
+
+    /// The likeliest class, unless the probabilities are too even (the paper's equations 1 and 2).
+    pub(super) fn verdict(&self, logits: Array2<f32>) -> Verdict {
+        let probabilities = softmax(logits);
         let surprise = |&p: &f32| if p == 0.0 { 0.0 } else { p * p.ln().abs() };
         let entropy: f32 = probabilities.iter().map(surprise).sum();
         let ranked = self.classes.iter().zip(probabilities);
@@ -159,6 +246,13 @@ pub(super) fn no_opinion() -> Verdict {
         confidence: classes.recip(),
         entropy: classes.ln(),
         abstained: true,
+    }
+}
+
+fn input_kind(graph: &Graph) -> String {
+    match graph {
+        Graph::Dense(_) => format!("features/{FEATURE_SET}"),
+        Graph::Conv(_) => "iq".into(),
     }
 }
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use charm::nn::Network;
-use charm::nn::onnx::{self, Metadata};
+use charm::nn::onnx::{self, Graph, Metadata};
 use charm::radio::Class;
 use charm::spectrum::{Extractor, FEATURE_COUNT, Features, Model};
 use charm::synth::Rng;
@@ -57,6 +57,7 @@ fn metadata_that_we_cannot_follow_is_refused_by_name() {
 #[test]
 fn a_graph_of_another_shape_or_without_metadata_is_refused() {
     let network = Network::random(FEATURE_COUNT + 1, &[], 5, &mut Rng::seed_from_u64(1));
+    let network = Graph::Dense(network);
     let refusal = |metadata| {
         Model::from_onnx(&onnx::write(&network, &metadata))
             .unwrap_err()
@@ -95,7 +96,9 @@ fn onnx_runtime_accepts_the_shipped_model_and_gives_our_logits() {
         ["tests/oracles/onnx_model.py", "models/default.onnx"].map(|path| root.join(path));
     let answer = python::run(&[&script, &model, &inputs]);
 
-    let (network, metadata) = onnx::read(SHIPPED).unwrap();
+    let (Graph::Dense(network), metadata) = onnx::read(SHIPPED).unwrap() else {
+        panic!("the shipped model takes features");
+    };
     assert_eq!(answer["metadata"], json!(metadata));
     let theirs: Vec<[f32; 5]> = serde_json::from_value(answer["logits"].clone()).unwrap();
     let errors = network.forward(aview2(&features)) - Array2::from(theirs);

@@ -1,9 +1,15 @@
-//! The part of `onnx.proto` that a chain of dense layers needs, under its field numbers.
+//! The part of `onnx.proto` that our networks need, under its field numbers.
 
 use prost::Message;
 
 /// `TensorProto.DataType.FLOAT`.
 pub const FLOAT: i32 = 1;
+
+/// `TensorProto.DataType.INT64`.
+pub const INT64: i32 = 7;
+
+/// `AttributeProto.AttributeType.INTS`.
+pub const INTS: i32 = 7;
 
 #[derive(Message)]
 pub struct Model {
@@ -57,6 +63,8 @@ pub struct Node {
     pub op_type: String,
     #[prost(message, repeated, tag = "5")]
     pub attribute: Vec<Attribute>,
+    #[prost(string, tag = "7")]
+    pub domain: String,
 }
 
 #[derive(Message)]
@@ -67,6 +75,12 @@ pub struct Attribute {
     pub f: f32,
     #[prost(int64, tag = "3")]
     pub i: i64,
+    #[prost(bytes = "vec", tag = "4")]
+    pub s: Vec<u8>,
+    #[prost(int64, repeated, tag = "8")]
+    pub ints: Vec<i64>,
+    #[prost(int32, tag = "20")]
+    pub r#type: i32,
 }
 
 #[derive(Message)]
@@ -77,6 +91,8 @@ pub struct Tensor {
     pub data_type: i32,
     #[prost(float, repeated, tag = "4")]
     pub float_data: Vec<f32>,
+    #[prost(int64, repeated, tag = "7")]
+    pub int64_data: Vec<i64>,
     #[prost(string, tag = "8")]
     pub name: String,
     #[prost(bytes = "vec", tag = "9")]
@@ -117,4 +133,34 @@ pub struct Dimension {
     pub dim_value: Option<i64>,
     #[prost(string, optional, tag = "2")]
     pub dim_param: Option<String>,
+}
+
+/// Of a [`Model`], only as much of each tensor as a `T` holds.
+#[derive(Message)]
+#[prost(skip_debug)]
+pub struct Outline<T: Message + Default> {
+    #[prost(message, optional, tag = "7")]
+    graph: Option<Initializers<T>>,
+}
+
+impl<T: Message + Default> Outline<T> {
+    pub fn tensors(self) -> Vec<T> {
+        self.graph.unwrap_or_default().initializer
+    }
+}
+
+#[derive(Message)]
+#[prost(skip_debug)]
+struct Initializers<T: Message + Default> {
+    #[prost(message, repeated, tag = "5")]
+    initializer: Vec<T>,
+}
+
+/// Of a [`Tensor`], only the values.
+#[derive(Message)]
+pub struct Values {
+    #[prost(float, repeated, tag = "4")]
+    float_data: Vec<f32>,
+    #[prost(bytes = "vec", tag = "9")]
+    raw_data: Vec<u8>,
 }
