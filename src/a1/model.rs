@@ -150,8 +150,7 @@ impl Models {
         found.ok_or_else(|| "no model with this sha256 is kept; give onnx_base64 or url".into())
     }
 
-    fn load(&self, body: &str) -> Result<(String, Model), String> {
-        let sha256 = parse::<ModelPolicy>(body)?.sha256();
+    fn load(&self, sha256: String) -> Result<(String, Model), String> {
         let model = check(&sha256, &self.kept(&sha256)?)?;
         Ok((sha256, model))
     }
@@ -175,21 +174,22 @@ impl PolicyType for Models {
     }
 
     fn enforce(&mut self, policies: &[StoredPolicy]) -> Result<(), A1Error> {
-        let load = |StoredPolicy { id, body }: &StoredPolicy| {
-            self.load(body).map_err(|why| A1Error::Misfit {
-                id: id.clone(),
+        let named_by =
+            |policy: &StoredPolicy| parse(&policy.body).map(|body: ModelPolicy| body.sha256());
+        let named: Vec<_> = policies.iter().map(named_by).collect();
+        let load = |(policy, sha256): (&StoredPolicy, &Result<String, String>)| {
+            let loaded = sha256.clone().and_then(|sha256| self.load(sha256));
+            loaded.map_err(|why| A1Error::Misfit {
+                id: policy.id.clone(),
                 why,
             })
         };
-        let latest = policies.last().map(load).transpose();
+        let latest = policies.last().zip(named.last()).map(load).transpose();
         let (sha256, model) = latest.as_ref().ok().cloned().flatten().unzip();
 
-        let bodies = policies
-            .iter()
-            .filter_map(|policy| parse::<ModelPolicy>(&policy.body).ok());
         let kept = self
             .store
-            .prune_models(&Vec::from_iter(bodies.map(|body| body.sha256())));
+            .prune_models(&Vec::from_iter(named.into_iter().flatten()));
         let kept = kept
             .inspect_err(|error| warn!("Old models could not be removed: {error}."))
             .unwrap_or_default();

@@ -146,8 +146,8 @@ impl Controller {
             Event::NodeDown(id) => {
                 self.nodes.remove(&id);
                 self.outbox
-                    .actions
-                    .push_back(Action::Tell(id, Notice::Left));
+                    .context(now, &id, &self.policy)
+                    .tell(Notice::Left);
             }
             Event::Message(id, message) => {
                 self.with_node(now, &id, |node, cx| node.on_message(cx, message))
@@ -199,12 +199,7 @@ impl Controller {
 
     fn admit(&mut self, now: Time, id: &NodeId, functions: &[RanFunction]) {
         self.nodes.remove(id);
-        let mut cx = Context {
-            now,
-            id,
-            policy: &self.policy,
-            outbox: &mut self.outbox,
-        };
+        let mut cx = self.outbox.context(now, id, &self.policy);
         match Node::new(&mut cx, functions, self.csi_period) {
             Ok(node) => drop(self.nodes.insert(id.clone(), node)),
             Err(fault) => cx.tell(fault),
@@ -213,15 +208,7 @@ impl Controller {
 
     fn with_node(&mut self, now: Time, id: &NodeId, act: impl FnOnce(&mut Node, &mut Context)) {
         if let Some(node) = self.nodes.get_mut(id) {
-            act(
-                node,
-                &mut Context {
-                    now,
-                    id,
-                    policy: &self.policy,
-                    outbox: &mut self.outbox,
-                },
-            );
+            act(node, &mut self.outbox.context(now, id, &self.policy));
         }
     }
 
@@ -232,15 +219,7 @@ impl Controller {
         act: fn(&mut Node, &mut Context),
     ) {
         for (id, node) in self.nodes.iter_mut().filter(|(_, node)| due(node)) {
-            act(
-                node,
-                &mut Context {
-                    now,
-                    id,
-                    policy: &self.policy,
-                    outbox: &mut self.outbox,
-                },
-            );
+            act(node, &mut self.outbox.context(now, id, &self.policy));
         }
     }
 }
@@ -249,6 +228,17 @@ struct Outbox {
     actions: VecDeque<Action>,
     next_id: u64,
     next_request: u16,
+}
+
+impl Outbox {
+    fn context<'a>(&'a mut self, now: Time, id: &'a NodeId, policy: &'a Policy) -> Context<'a> {
+        Context {
+            now,
+            id,
+            policy,
+            outbox: self,
+        }
+    }
 }
 
 /// What the parts of a node need from the controller while they handle one event.

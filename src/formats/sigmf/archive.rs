@@ -15,7 +15,7 @@ pub(super) fn find(path: &Path) -> Result<(Metadata, Range<u64>), Problem> {
     let len = file_len(path)?;
     let mut archive = tar::Archive::new(File::open(path)?);
     let mut files: Vec<(PathBuf, Range<u64>)> = Vec::new();
-    let mut found = Vec::new();
+    let (mut first, mut recordings) = (None, 0);
     for entry in archive.entries_with_seek()?.take(MAX_ENTRIES) {
         let entry = entry.map_err(|_| Problem::NotAnArchive)?;
         let name = entry
@@ -37,17 +37,14 @@ pub(super) fn find(path: &Path) -> Result<(Metadata, Range<u64>), Problem> {
         {
             // A second one is an error, and need not be read.
             let size = entry.size();
-            found.push((
-                name,
-                found.is_empty().then(|| Metadata::from_reader(entry, size)),
-            ));
+            first.get_or_insert_with(|| (name, Metadata::from_reader(entry, size)));
+            recordings += 1;
         }
     }
 
-    let count = found.len();
-    let Ok([(name, Some(metadata))]) = <[_; 1]>::try_from(found) else {
-        return Err(Problem::Recordings(count));
-    };
+    let (name, metadata) = first
+        .filter(|_| recordings == 1)
+        .ok_or(Problem::Recordings(recordings))?;
     let metadata = metadata?;
     let wanted = metadata.data_file(&name)?;
     match files.into_iter().find(|(name, _)| *name == wanted) {
